@@ -1,0 +1,41 @@
+/** A *frame* is the particles of a system at one moment, as a file holds them or as a user makes them. */
+
+export type Triple<T> = readonly [T, T, T];
+
+export interface Box {
+  readonly origin: Triple<number>;
+  /** The three edges, each an `[x, y, z]` row. */
+  readonly vectors: Triple<Triple<number>>;
+  readonly periodic: Triple<boolean>;
+}
+
+/** Flat arrays with one entry for each particle, or three (x, y, z) for a vector. */
+export interface FrameFields {
+  /** Cartesian, and not wrapped into the box. */
+  readonly position: ArrayLike<number>;
+  readonly id?: ArrayLike<number>;
+  readonly type?: ArrayLike<number>;
+  readonly mass?: ArrayLike<number>;
+  readonly velocity?: ArrayLike<number>;
+  readonly [name: string]: ArrayLike<number> | undefined;
+}
+
+/** The pair coefficients that a file carries. */
+export interface PairCoefficients {
+  /** The style that the file names, without an accelerator's suffix: `lj/cut` for `lj/cut/omp`. */
+  readonly style?: string;
+  /** The numbers given for each pair of types. A row for one type names it twice. */
+  readonly rows: readonly { readonly types: readonly [number, number]; readonly values: readonly number[] }[];
+}
+
+export interface Frame {
+  readonly count: number;
+  /** With no box, space is open. */
+  readonly box?: Box;
+  readonly fields: FrameFields;
+  /** How many types the file declares, used or not. */
+  readonly typeCount?: number;
+  /** The unit system that the file names, such as `lj` or `real`. */
+  readonly units?: string;
+  readonly pairCoefficients?: PairCoefficients;
+}
