@@ -1,0 +1,91 @@
+/**
+ * The *transform* rewrites a module so that each kernel in it carries a capture (see `captured.ts`).
+ * It leaves types in place, adds no import and moves no line.
+ */
+import MagicString from 'magic-string';
+import type { Node } from 'oxc-parser';
+import { attach, declareAttacher, type Rewrite } from './attach.ts';
+import { CAPTURE_VERSION } from './captured.ts';
+import { DIRECTIVE } from './directive.ts';
+import { type Excerpt, excerpt } from './excerpt.ts';
+import { findKernels } from './find-kernels.ts';
+import { type OutsideNames, resolveNames } from './outside-names.ts';
+import type { SourceModule } from './source-error.ts';
+import { type FunctionNode, parse, type Syntax } from './syntax.ts';
+
+export interface Transformed {
+  readonly code: string;
+  /** Whether the module imports or exports, and so cannot be CommonJS. */
+  readonly hasModuleSyntax: boolean;
+  /** The JSON of the source map from `code` to the module as written. */
+  sourceMap(source: string): string;
+}
+
+/** Gives undefined for a module with no kernel. The extension of `file` tells TypeScript from JavaScript. */
+export function captureKernels(module: SourceModule): Transformed | undefined {
+  if (!module.text.includes(DIRECTIVE)) return undefined;
+  const syntax = parse(module);
+  const { kernels, directives } = findKernels(syntax);
+  if (kernels.length === 0) return undefined;
+
+  const edits = new MagicString(module.text);
+  const rewrite: Rewrite = { syntax, edits, attacher: unusedName(module.text) };
+  const outsideNames = resolveNames(syntax);
+  for (const { start, end } of directives) edits.remove(start, end);
+  for (const kernel of kernels) {
+    const lines = excerpt(module.text, kernel, directives);
+    attach(rewrite, kernel, captureLiteral(nameOf(syntax, kernel), module.file, lines, outsideNames(kernel)));
+  }
+  declareAttacher(rewrite);
+  return {
+    code: edits.toString(),
+    hasModuleSyntax: syntax.program.sourceType === 'module',
+    sourceMap: (source) => edits.generateMap({ source, includeContent: true, hires: 'boundary' }).toString(),
+  };
+}
+
+function unusedName(text: string): string {
+  let name = '__tileworkAttach';
+  while (text.includes(name)) name += '_';
+  return name;
+}
+
+function nameOf(syntax: Syntax, kernel: FunctionNode): string {
+  if (kernel.id) return kernel.id.name;
+  const parent = syntax.parents.get(kernel)!;
+  switch (parent.type) {
+    case 'VariableDeclarator':
+      return spelling(parent.id);
+    case 'AssignmentExpression':
+    case 'AssignmentPattern':
+      return spelling(parent.left);
+    case 'AccessorProperty':
+    case 'MethodDefinition':
+    case 'Property':
+    case 'PropertyDefinition':
+      return keySpelling(parent.key, parent.computed);
+    default:
+      return '';
+  }
+}
+
+function spelling(target: Node): string {
+  if (target.type === 'MemberExpression') return keySpelling(target.property, target.computed);
+  if (target.type === 'PrivateIdentifier') return `#${target.name}`;
+  return target.type === 'Identifier' ? target.name : '';
+}
+
+function keySpelling(key: Node, computed: boolean): string {
+  if (key.type === 'Literal') return String(key.value);
+  return computed ? '' : spelling(key);
+}
+
+function captureLiteral(name: string, file: string, lines: Excerpt, { names, reassigned }: OutsideNames): string {
+  const data = JSON.stringify({ version: CAPTURE_VERSION, name, file, ...lines, reassigned })
+    // JavaScript counts these two as line breaks.
+    .replace(/[\u2028\u2029]/g, (separator) => `\\u${separator.charCodeAt(0).toString(16)}`)
+    // Without the directive's text, code that is already captured takes the fast path through a second transform.
+    .replaceAll(DIRECTIVE, DIRECTIVE.replace(' ', '\\x20'));
+  const readers = names.map((outside) => `["${outside}"]: () => ${outside}`);
+  return `{ ${data.slice(1, -1)}, "names": { ${readers.join(', ')} } }`;
+}
