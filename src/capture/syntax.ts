@@ -19,6 +19,8 @@ export function parse(module: SourceModule): Syntax {
     sourceType: 'unambiguous',
     preserveParens: false,
     range: true,
+    // A later step would report these against the rewritten line.
+    showSemanticErrors: true,
   });
   throwFirstError(module, errors);
   const parents = new Map<Node, Node>();

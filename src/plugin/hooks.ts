@@ -6,7 +6,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import remapping from '@jridgewell/remapping';
-import { captureKernels } from '../capture/transform.ts';
+import { DIRECTIVE } from '../capture/directive.ts';
 import { shownPath } from './shown-path.ts';
 import { stripTypes } from './strip-types.ts';
 
@@ -42,17 +42,23 @@ export function load<Result>(url: string, context: Context, next: Next<Result>):
 
   const file = shownPath(path);
   const text = readFileSync(path, 'utf8');
-  const captured = captureKernels({ file, text });
+  const captured = text.includes(DIRECTIVE) ? loadTransform().captureKernels({ file, text }) : undefined;
   const source = pathToFileURL(path).href;
   if (TYPESCRIPT.test(path)) {
     const stripped = stripTypes({ file, text: captured?.code ?? text });
     const maps = [stripped.sourceMap, ...(captured ? [captured.sourceMap(source)] : [])];
+    const { version, names, mappings, sourcesContent } = remapping(maps, () => null);
     // Whatever package.json says: `npm init` writes "type": "commonjs", and a scene there still uses `import`.
-    return loaded('module', stripped.code, { ...remapping(maps, () => null), sources: [source] });
+    return loaded('module', stripped.code, { version, names, mappings, sourcesContent, sources: [source] });
   }
   if (!captured) return next(url, context);
   const format = captured.hasModuleSyntax ? 'module' : (context.format ?? 'commonjs');
   return loaded(format, captured.code, JSON.parse(captured.sourceMap(source)));
+}
+
+/** The parser is half of the loader's start-up, and a scene with only built-in forces never needs it. */
+function loadTransform(): typeof import('../capture/transform.ts') {
+  return createRequire(import.meta.url)('../capture/transform.js');
 }
 
 function loaded(format: string, code: string, sourceMap: object): Loaded {

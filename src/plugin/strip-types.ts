@@ -1,6 +1,6 @@
 /** To *strip* a module is to turn its TypeScript into JavaScript, with no type check. */
 import { transformSync } from 'oxc-transform';
-import { type SourceModule, throwFirstError } from '../capture/source-error.ts';
+import { type SourceModule, type Span, throwFirstError } from '../capture/source-error.ts';
 
 export interface Stripped {
   readonly code: string;
@@ -10,6 +10,12 @@ export interface Stripped {
 
 export function stripTypes(module: SourceModule): Stripped {
   const { code, map, errors } = transformSync(module.file, module.text, { sourceType: 'module', sourcemap: true });
-  throwFirstError(module, errors);
+  // The transformer counts UTF-8 bytes, where the parser counts as strings do.
+  const offset = (bytes: number): number => Buffer.from(module.text).toString('utf8', 0, bytes).length;
+  const relabel = ({ start, end }: Span): Span => ({ start: offset(start), end: offset(end) });
+  throwFirstError(
+    module,
+    errors.map((error) => ({ ...error, labels: error.labels.map(relabel) })),
+  );
   return { code, sourceMap: JSON.stringify(map) };
 }
