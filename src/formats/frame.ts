@@ -39,3 +39,20 @@ export interface Frame {
   readonly units?: string;
   readonly pairCoefficients?: PairCoefficients;
 }
+
+/** The fields that a reader gives, in the file's row order. */
+export interface LoadedFields extends FrameFields {
+  readonly id: Int32Array;
+  readonly type: Int32Array;
+  readonly position: Float64Array;
+  readonly mass?: Float64Array;
+  readonly velocity?: Float64Array;
+  /** How many times each particle has crossed the box along each edge. It is not added to `position`. */
+  readonly image?: Int32Array;
+}
+
+/** A frame that a reader gives. */
+export interface LoadedFrame extends Frame {
+  readonly box: Box;
+  readonly fields: LoadedFields;
+}
