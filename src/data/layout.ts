@@ -1,0 +1,93 @@
+/**
+ * A buffer is stored by field. Each scalar leaf of its schema is a *column*: a flat array with one entry for each
+ * element, or `width` entries where the leaf lies inside fixed arrays. A *layout* says where the columns are.
+ */
+
+import type { ArraySchema, Precision, ScalarName, ScalarSchema, Schema, StructSchema } from './schema.ts';
+
+/** What a column holds, once the precision has settled `real`. */
+export type Storage = Exclude<ScalarName, 'real'>;
+
+export type TypedArray = Float32Array | Float64Array | Int32Array | Uint32Array | Uint16Array | Uint8Array;
+
+interface TypedArrayClass {
+  new (length: number): TypedArray;
+  new (memory: ArrayBufferLike, offset: number, length: number): TypedArray;
+  readonly BYTES_PER_ELEMENT: number;
+}
+
+export const ARRAY_CLASS: Readonly<Record<Storage, TypedArrayClass>> = {
+  f32: Float32Array,
+  f64: Float64Array,
+  i32: Int32Array,
+  u32: Uint32Array,
+  u16: Uint16Array,
+  u8: Uint8Array,
+  bool: Uint8Array,
+};
+
+export interface Column {
+  readonly storage: Storage;
+  readonly width: number;
+  /** The field names that lead to it. */
+  readonly path: readonly string[];
+  /** The column starts at `offset` times the number of elements that there is room for. */
+  offset: number;
+}
+
+/** The schema's tree, with a column at each leaf. */
+export type LayoutNode =
+  | { readonly kind: 'scalar'; readonly schema: ScalarSchema; readonly column: Column }
+  | { readonly kind: 'struct'; readonly schema: StructSchema; readonly fields: ReadonlyMap<string, LayoutNode> }
+  | { readonly kind: 'array'; readonly schema: ArraySchema; readonly element: LayoutNode };
+
+export interface Layout {
+  readonly root: LayoutNode;
+  readonly columns: readonly Column[];
+  readonly bytesPerElement: number;
+}
+
+const layouts: Record<Precision, WeakMap<Schema, Layout>> = { mixed: new WeakMap(), f64: new WeakMap() };
+
+export function layoutOf(schema: Schema, precision: Precision): Layout {
+  const layout = layouts[precision].get(schema) ?? planLayout(schema, precision);
+  layouts[precision].set(schema, layout);
+  return layout;
+}
+
+export function storageOf({ scalar }: ScalarSchema, precision: Precision): Storage {
+  if (scalar !== 'real') return scalar;
+  return precision === 'f64' ? 'f64' : 'f32';
+}
+
+export function sizeOf(storage: Storage): number {
+  return ARRAY_CLASS[storage].BYTES_PER_ELEMENT;
+}
+
+/** The columns under a node. */
+export function columnsOf(node: LayoutNode): Column[] {
+  if (node.kind === 'scalar') return [node.column];
+  return node.kind === 'array' ? columnsOf(node.element) : [...node.fields.values()].flatMap(columnsOf);
+}
+
+function planLayout(schema: Schema, precision: Precision): Layout {
+  const plan = (schema: Schema, width: number, path: string[]): LayoutNode => {
+    if (schema.kind === 'array') {
+      return { kind: 'array', schema, element: plan(schema.element, width * schema.length, path) };
+    }
+    if (schema.kind === 'scalar') {
+      return { kind: 'scalar', schema, column: { storage: storageOf(schema, precision), width, path, offset: 0 } };
+    }
+    const fields = Object.entries(schema.fields).map(([name, f]) => [name, plan(f, width, [...path, name])] as const);
+    return { kind: 'struct', schema, fields: new Map(fields) };
+  };
+  const root = plan(schema, 1, []);
+  const columns = columnsOf(root);
+  let bytesPerElement = 0;
+  // Widest first, so that every column is aligned whatever the number of elements.
+  for (const column of columns.toSorted((a, b) => sizeOf(b.storage) - sizeOf(a.storage))) {
+    column.offset = bytesPerElement;
+    bytesPerElement += column.width * sizeOf(column.storage);
+  }
+  return { root, columns, bytesPerElement };
+}
