@@ -1,0 +1,185 @@
+/**
+ * The pure operations of the IR: each one's type rule, its meaning, and its code on each target.
+ * None of them traps, so any may run in a lane that is switched off.
+ */
+
+import { bitsOfSingle, doubleFromWords, highWord, lowWord, singleFromBits } from '../math/bits.ts';
+import type { Type } from './ir.ts';
+
+/** The operands of one wasm instruction: scalars, or one 128-bit part of vectors. */
+export interface WasmShape {
+  readonly type: Type;
+  readonly result: Type;
+  readonly vector: boolean;
+  readonly float: boolean;
+  /** `f32` or `f32x4`. */
+  readonly prefix: string;
+  /** `_s`, `_u`, or nothing for a float. */
+  readonly sign: string;
+}
+
+export interface Operation {
+  /** The result's type: that of the last operand, one that the instruction gives, or a fixed one. */
+  readonly result: 'same' | 'given' | Type;
+  /** Its meaning on constants, before the result is rounded or wrapped to its type. */
+  readonly fold?: (values: number[], type: Type, result: Type) => number | boolean;
+  readonly commutes?: boolean;
+  /** A rough number of cycles, where it is more than one. */
+  readonly cost?: number;
+  /** Undefined where wasm has no vector form, and the scalar one is to run on each lane. */
+  readonly wasm: (shape: WasmShape, ...operands: string[]) => string | undefined;
+}
+
+type Wasm = Operation['wasm'];
+
+const typed =
+  (name: string): Wasm =>
+  ({ prefix }, ...operands) =>
+    `(${prefix}.${name} ${operands.join(' ')})`;
+
+const signed =
+  (name: string): Wasm =>
+  (shape, ...operands) =>
+    typed(name + shape.sign)(shape, ...operands);
+
+const bitwise =
+  (name: string): Wasm =>
+  ({ vector }, a, b) =>
+    `(${vector ? 'v128' : 'i32'}.${name} ${a} ${b})`;
+
+const scalarOnly =
+  (scalar: Wasm): Wasm =>
+  (shape, ...operands) =>
+    shape.vector ? undefined : scalar(shape, ...operands);
+
+const extreme =
+  (name: string, comparison: string): Wasm =>
+  (shape, a, b) =>
+    shape.vector || shape.float ? signed(name)(shape, a, b) : `(select ${a} ${b} ${signed(comparison)(shape, a, b)})`;
+
+const rounding = (name: string, round: (value: number) => number): Operation => ({
+  result: 'same',
+  fold: ([a]) => round(a),
+  wasm: typed(name),
+});
+
+const table = {
+  add: { result: 'same', commutes: true, fold: ([a, b]) => a + b, wasm: typed('add') },
+  subtract: { result: 'same', fold: ([a, b]) => a - b, wasm: typed('sub') },
+  multiply: {
+    result: 'same',
+    commutes: true,
+    fold: ([a, b], type) => (type[0] === 'f' ? a * b : Math.imul(a, b)),
+    wasm: typed('mul'),
+  },
+  /** `a * b + c`, rounded once where the target can. */
+  multiplyAdd: { result: 'same', wasm: ({ prefix }, a, b, c) => `(${prefix}.add (${prefix}.mul ${a} ${b}) ${c})` },
+  divide: { result: 'same', cost: 6, fold: ([a, b]) => a / b, wasm: typed('div') },
+  /** The integer quotient, rounded toward zero. The divisor is never 0, and never -1 for a signed type. */
+  quotient: { result: 'same', cost: 20, fold: ([a, b]) => Math.trunc(a / b), wasm: scalarOnly(signed('div')) },
+  negate: { result: 'same', fold: ([a]) => -a, wasm: typed('neg') },
+  abs: { result: 'same', fold: ([a]) => Math.abs(a), wasm: typed('abs') },
+  sqrt: { result: 'same', cost: 8, fold: ([a]) => Math.sqrt(a), wasm: typed('sqrt') },
+  floor: rounding('floor', Math.floor),
+  ceil: rounding('ceil', Math.ceil),
+  trunc: rounding('trunc', Math.trunc),
+  /** As `Math.min`: NaN if either is, and -0 before 0. */
+  min: { result: 'same', commutes: true, fold: ([a, b]) => Math.min(a, b), wasm: extreme('min', 'lt') },
+  max: { result: 'same', commutes: true, fold: ([a, b]) => Math.max(a, b), wasm: extreme('max', 'gt') },
+  /** `a < b ? a : b` on floats, which CPUs do in one instruction. */
+  lesser: {
+    result: 'same',
+    fold: ([a, b]) => (a < b ? a : b),
+    wasm: ({ vector, prefix }, a, b) =>
+      vector ? `(${prefix}.pmin ${b} ${a})` : `(select ${a} ${b} (${prefix}.lt ${a} ${b}))`,
+  },
+  /** `a > b ? a : b` on floats. */
+  greater: {
+    result: 'same',
+    fold: ([a, b]) => (a > b ? a : b),
+    wasm: ({ vector, prefix }, a, b) =>
+      vector ? `(${prefix}.pmax ${b} ${a})` : `(select ${a} ${b} (${prefix}.gt ${a} ${b}))`,
+  },
+  and: { result: 'same', commutes: true, fold: ([a, b]) => a & b, wasm: bitwise('and') },
+  or: { result: 'same', commutes: true, fold: ([a, b]) => a | b, wasm: bitwise('or') },
+  xor: { result: 'same', commutes: true, fold: ([a, b]) => a ^ b, wasm: bitwise('xor') },
+  not: { result: 'bool', fold: ([a]) => !a, wasm: ({ vector }, a) => `(${vector ? 'v128.not' : 'i32.eqz'} ${a})` },
+  /** Shifts use the low 5 bits of the count. */
+  shiftLeft: { result: 'same', fold: ([a, b]) => a << b, wasm: typed('shl') },
+  shiftRight: { result: 'same', fold: ([a, b], type) => (type === 'u32' ? a >>> b : a >> b), wasm: signed('shr') },
+  leadingZeros: { result: 'same', fold: ([a]) => Math.clz32(a), wasm: scalarOnly(typed('clz')) },
+  less: { result: 'bool', fold: ([a, b]) => a < b, wasm: signed('lt') },
+  lessEqual: { result: 'bool', fold: ([a, b]) => a <= b, wasm: signed('le') },
+  equal: { result: 'bool', commutes: true, fold: ([a, b]) => a === b, wasm: typed('eq') },
+  /** `condition ? a : b`. */
+  select: {
+    result: 'same',
+    fold: ([condition, a, b]) => (condition ? a : b),
+    wasm: ({ vector }, condition, a, b) => `(${vector ? 'v128.bitselect' : 'select'} ${a} ${b} ${condition})`,
+  },
+  /** `condition ? a : 0`. */
+  keep: {
+    result: 'same',
+    fold: ([condition, a]) => (condition ? a : 0),
+    wasm: ({ vector, prefix }, condition, a) =>
+      vector ? `(v128.and ${condition} ${a})` : `(select ${a} (${prefix}.const 0) ${condition})`,
+  },
+  /**
+   * Keeps a number's value as nearly as it can, but for i32 and u32, which keep their bits.
+   * A float becomes an i32 by truncation, and the result is unspecified if it does not fit.
+   */
+  convert: { result: 'given', fold: ([a]) => a, wasm: convertInWasm },
+  bitsOfSingle: {
+    result: 'i32',
+    fold: ([a]) => bitsOfSingle(a),
+    wasm: ({ vector }, a) => (vector ? a : `(i32.reinterpret_f32 ${a})`),
+  },
+  singleFromBits: {
+    result: 'f32',
+    fold: ([a]) => singleFromBits(a),
+    wasm: ({ vector }, a) => (vector ? a : `(f32.reinterpret_i32 ${a})`),
+  },
+  highWord: {
+    result: 'i32',
+    fold: ([a]) => highWord(a),
+    wasm: ({ vector }, a) =>
+      vector
+        ? shuffleWords([1, 3, 1, 3], a, a)
+        : `(i32.wrap_i64 (i64.shr_u (i64.reinterpret_f64 ${a}) (i64.const 32)))`,
+  },
+  lowWord: {
+    result: 'i32',
+    fold: ([a]) => lowWord(a),
+    wasm: ({ vector }, a) => (vector ? shuffleWords([0, 2, 0, 2], a, a) : `(i32.wrap_i64 (i64.reinterpret_f64 ${a}))`),
+  },
+  doubleFromWords: {
+    result: 'f64',
+    fold: ([high, low]) => doubleFromWords(high, low),
+    wasm: ({ vector }, high, low) =>
+      vector
+        ? shuffleWords([0, 4, 1, 5], low, high)
+        : `(f64.reinterpret_i64 (i64.or (i64.shl (i64.extend_i32_u ${high}) (i64.const 32)) (i64.extend_i32_u ${low})))`,
+  },
+} satisfies Record<string, Operation>;
+
+export type OperationName = keyof typeof table;
+
+export const OPERATIONS: Readonly<Record<OperationName, Operation>> = table;
+
+/** Picks four 32-bit words from the eight of two vectors. */
+export function shuffleWords(words: readonly number[], a: string, b: string): string {
+  const bytes = words.flatMap((word) => [0, 1, 2, 3].map((byte) => 4 * word + byte));
+  return `(i8x16.shuffle ${bytes.join(' ')} ${a} ${b})`;
+}
+
+/** Where the width changes, a vector form reads or writes the low half of its narrow side. */
+function convertInWasm({ type, result, vector, float, sign }: WasmShape, a: string): string {
+  if (type === 'bool') return vector ? `(i32x4.neg ${a})` : a;
+  if (!float && result[0] !== 'f') return a;
+  const [scalarName, vectorName] = {
+    f32: float ? ['demote_f64', 'demote_f64x2_zero'] : [`convert_i32${sign}`, `convert_i32x4${sign}`],
+    f64: float ? ['promote_f32', 'promote_low_f32x4'] : [`convert_i32${sign}`, `convert_low_i32x4${sign}`],
+    i32: [`trunc_sat_${type}_s`, type === 'f32' ? 'trunc_sat_f32x4_s' : 'trunc_sat_f64x2_s_zero'],
+  }[result as 'f32' | 'f64' | 'i32'];
+  return vector ? `(${result}x${result === 'f64' ? 2 : 4}.${vectorName} ${a})` : `(${result}.${scalarName} ${a})`;
+}

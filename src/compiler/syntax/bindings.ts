@@ -1,0 +1,141 @@
+/** Names: declaring them, looking them up, assigning to them, and destructuring. */
+
+import type { MemberExpression, Node, Pattern, Property } from 'estree';
+import { createAggregate, createArray, createCell, fromHost, readCell, writeCell } from './cells.ts';
+import type { Context } from './context.ts';
+import { getMember, itemsOf, type Key, keysOf, setMember } from './members.ts';
+import { isNullish, toNumber } from './numbers.ts';
+import { type Cell, type Environment, type KernelValue, typeOf, UNDEFINED } from './values.ts';
+
+/** Something to assign to, whose object and key have been worked out once. */
+export interface Place {
+  readonly member?: { readonly object: KernelValue; readonly key: Key; readonly name: string };
+  read(): KernelValue;
+  write(value: KernelValue): void;
+}
+
+export function declareLocal(context: Context, name: string, value: KernelValue): void {
+  context.frame.environment.locals.set(name, createCell(context, name, value));
+}
+
+export function lookUp(context: Context, name: string): KernelValue {
+  const cell = findLocal(context, name);
+  if (cell) return readCell(context, cell);
+  const { names, reassigned } = context.frame.environment.capture;
+  if (name === 'this')
+    return context.refuse('this function has no `this` in a kernel', 'Pass what it needs as an argument.');
+  if (!Object.hasOwn(names, name))
+    return context.refuse(`${name} is used before it is declared`, 'Declare it first, with const or let.');
+  if (reassigned.includes(name)) refuseReassigned(context, name);
+  const read = names[name];
+  let value: unknown;
+  try {
+    value = read();
+  } catch (error) {
+    context.refuse((error as Error).message, 'Declare or import it before the kernel first runs.');
+  }
+  context.captured.set(read, { value, location: context.location });
+  return fromHost(context, value);
+}
+
+export function placeOf(context: Context, node: Node): Place {
+  if (node.type === 'MemberExpression') {
+    const member = {
+      object: context.evaluate(node.object),
+      key: keyOf(context, node),
+      name: context.text(node.object),
+    };
+    const { object, key, name } = member;
+    return {
+      member,
+      read: () => context.at(node, () => getMember(context, object, key, name)),
+      write: (value) => context.at(node, () => setMember(context, object, key, name, value)),
+    };
+  }
+  const name = context.text(node);
+  const cell = findLocal(context, name) ?? context.at(node, () => refuseReassigned(context, name));
+  return { read: () => readCell(context, cell), write: (value) => writeCell(context, cell, settled(value)) };
+}
+
+/** The key of a member expression or of a property. */
+export function keyOf(context: Context, node: MemberExpression | Property): Key {
+  const key = node.type === 'Property' ? node.key : node.property;
+  if (!node.computed && key.type === 'Identifier') return key.name;
+  const value = context.evaluate(key);
+  return value.kind === 'static' && typeof value.value === 'string' ? value.value : toNumber(context, value);
+}
+
+/** Binds a pattern: new locals for a declaration or a parameter, and else existing places. */
+export function bindPattern(
+  context: Context,
+  pattern: Pattern,
+  value: KernelValue,
+  mode: 'declare' | 'parameter' | 'assign',
+): void {
+  const bind = (inner: Pattern, part: KernelValue): void => bindPattern(context, inner, part, mode);
+  context.at(pattern, () => {
+    switch (pattern.type) {
+      case 'AssignmentPattern':
+        return bind(
+          pattern.left,
+          isNullish(context, value) && typeOf(value) === 'undefined' ? context.evaluate(pattern.right) : value,
+        );
+      case 'ArrayPattern': {
+        const items = itemsOf(context, value, 'the value');
+        for (const [k, element] of pattern.elements.entries()) {
+          if (element?.type === 'RestElement') bind(element.argument, createArray(context, items.slice(k)));
+          else if (element) bind(element, items[k] ?? UNDEFINED);
+        }
+        return;
+      }
+      case 'ObjectPattern': {
+        const taken = new Set<Key>();
+        for (const property of pattern.properties) {
+          if (property.type === 'RestElement') {
+            const rest = keysOf(context, value, 'the value').filter((key) => !taken.has(key));
+            bind(
+              property.argument,
+              createAggregate(
+                context,
+                Object.prototype,
+                rest.map((key) => [key, getMember(context, value, key, 'the value')]),
+              ),
+            );
+            continue;
+          }
+          const key = keyOf(context, property as Property);
+          taken.add(key);
+          const optional = property.value.type === 'AssignmentPattern';
+          bind(
+            property.value,
+            context.at(property, () => getMember(context, value, key, 'the value', optional)),
+          );
+        }
+        return;
+      }
+      default:
+        if (mode === 'assign' || pattern.type !== 'Identifier') return placeOf(context, pattern).write(value);
+        return declareLocal(context, pattern.name, mode === 'declare' ? settled(value) : value);
+    }
+  });
+}
+
+/** A product that is given a name is rounded there, and fuses with no later sum. */
+function settled(value: KernelValue): KernelValue {
+  return value.kind === 'scalar' && value.product ? { ...value, product: undefined } : value;
+}
+
+function findLocal(context: Context, name: string): Cell | undefined {
+  for (let scope: Environment | undefined = context.frame.environment; scope; scope = scope.parent) {
+    const cell = scope.locals.get(name);
+    if (cell) return cell;
+  }
+  return undefined;
+}
+
+function refuseReassigned(context: Context, name: string): never {
+  return context.refuse(
+    `cannot capture ${name}: it is reassigned, and a kernel is compiled with the values that it captures`,
+    'Pass it as an argument, or make it a const. To get a result out of a kernel, write it to a buffer or a reduction.',
+  );
+}

@@ -1,0 +1,208 @@
+/**
+ * Locals and the parts of objects. A cell that is assigned only in straight-line code just holds its latest value.
+ * One that is assigned under a run-time condition needs variables, wide enough for all its assignments. That is found
+ * out too late for the code before it, so it is noted and the front end starts again.
+ */
+
+import { Mat3 } from '../../data/matrix.ts';
+import { Vector } from '../../data/vector.ts';
+import { isFloat, type Value, type Variable } from '../ir.ts';
+import type { Arm, Context } from './context.ts';
+import { irTypeOf, numberOf, numberTypeOf, toBoolean, toNumber, valueAs } from './numbers.ts';
+import { joinShapes, type Shape, typesOf } from './shapes.ts';
+import {
+  type Aggregate,
+  type Cell,
+  isPlain,
+  type KernelValue,
+  kindOf,
+  known,
+  scalar,
+  typeOf,
+  UNDEFINED,
+} from './values.ts';
+
+export function createCell(context: Context, name: string, value: KernelValue): Cell {
+  const key = context.key(name);
+  const createdAt = context.now();
+  if (!context.variables.has(key)) return { key, createdAt, held: value };
+  const shape = widen(context, key, shapeOf(context, value), false);
+  const variables = flatten(context, value, shape, createdAt).map((part) => context.builder.declare(part));
+  return { key, createdAt, held: { kind: 'variables', shape, variables } };
+}
+
+export function readCell(context: Context, { held }: Cell): KernelValue {
+  return held.kind === 'variables' ? readVariables(context, held.shape, held.variables, true) : held;
+}
+
+export function writeCell(context: Context, cell: Cell, value: KernelValue): void {
+  const { held, key } = cell;
+  const between = context.regions.filter((region) => region.openedAt > cell.createdAt);
+  if (between.some((region) => region.kind === 'lanes')) {
+    context.refuse(
+      'lanes run side by side, so they cannot assign to what is declared outside them',
+      'Return the value from sumLanes, maxLanes or anyLane.',
+    );
+  }
+  if (held.kind === 'variables') {
+    if (widen(context, key, shapeOf(context, value), true) !== held.shape) return;
+    for (const [k, part] of flatten(context, value, held.shape).entries()) context.builder.set(held.variables[k], part);
+    return;
+  }
+  if (between.some((region) => region.conditional)) {
+    widen(context, key, joinShapes(context, shapeOf(context, held), shapeOf(context, value)), true);
+  }
+  cell.held = value;
+}
+
+export function createAggregate(
+  context: Context,
+  prototype: object,
+  parts: Iterable<readonly [string, KernelValue]>,
+): Aggregate {
+  const cells = new Map(Array.from(parts, ([name, part]) => [name, createCell(context, name, part)]));
+  return { kind: 'aggregate', prototype, cells, createdAt: context.now() };
+}
+
+export function createArray(context: Context, items: readonly KernelValue[]): Aggregate {
+  return createAggregate(
+    context,
+    Array.prototype,
+    items.map((item, k) => [String(k), item]),
+  );
+}
+
+/** A captured vector or matrix becomes an aggregate of constants. Anything else stays a value of the host. */
+export function fromHost(context: Context, value: unknown): KernelValue {
+  if (!(value instanceof Vector || value instanceof Mat3)) return known(value);
+  const parts = Object.entries(value).map(([name, part]) => [name, fromHost(context, part)] as const);
+  return createAggregate(context, Object.getPrototypeOf(value), parts);
+}
+
+/**
+ * The value of whichever arm ran, for use after the control flow that holds the arms, which began at `since`.
+ * Call it before that control flow is emitted, and the function that it returns after.
+ */
+export function merge(context: Context, arms: readonly Arm[], since: number): () => KernelValue {
+  const { builder } = context;
+  const [{ value: first }] = arms;
+  const isOlder = first.kind === 'static' || (first.kind === 'aggregate' && first.createdAt < since);
+  const same = (other: KernelValue): boolean =>
+    other === first || (other.kind === 'static' && first.kind === 'static' && Object.is(other.value, first.value));
+  if (isOlder && arms.every(({ value }) => same(value))) return () => first;
+
+  const shapes = arms.map(({ scope, value }) => builder.within(scope, () => shapeOf(context, value)));
+  const shape = shapes.reduce((a, b) => joinShapes(context, a, b));
+  const variables = typesOf(context, shape).map((type) => builder.declare(builder.constant(type, 0)));
+  let aliased = false;
+  for (const { scope, value } of arms) {
+    builder.within(scope, () => {
+      aliased ||= holdsOlder(value, since);
+      for (const [k, part] of flatten(context, value, shape, since).entries()) builder.set(variables[k], part);
+    });
+  }
+  return () => readVariables(context, shape, variables, aliased);
+}
+
+/** `condition ? a : b`, for values that have both been worked out. */
+export function choose(context: Context, condition: Value, a: KernelValue, b: KernelValue): KernelValue {
+  const shape = joinShapes(context, shapeOf(context, a), shapeOf(context, b));
+  const [first, second] = [flatten(context, a, shape), flatten(context, b, shape)];
+  const chosen = first.map((part, k) => context.builder.operation('select', condition, part, second[k]));
+  return rebuild(context, shape, chosen, true);
+}
+
+export function shapeOf(context: Context, value: KernelValue): Shape {
+  const common = { name: kindOf(value), maybeUnset: 'maybeUnset' in value && value.maybeUnset };
+  const type = typeOf(value);
+  if (type === 'undefined') return { ...common, kind: 'unset' };
+  if (type === 'boolean') return { ...common, kind: 'boolean' };
+  if (type === 'number') return { ...common, kind: 'number', type: numberTypeOf(toNumber(context, value)) };
+  if (value.kind === 'reference') return { ...common, kind: 'reference', binding: value.binding, node: value.node };
+  if (value.kind !== 'aggregate') return { ...common, kind: 'fixed', value };
+  const parts = Array.from(
+    value.cells,
+    ([name, { held }]) => [name, held.kind === 'variables' ? held.shape : shapeOf(context, held)] as const,
+  );
+  return { ...common, kind: 'aggregate', prototype: value.prototype, parts: new Map(parts) };
+}
+
+/** The IR values of a value, in a shape that holds it. An object made before `since` still has another name. */
+export function flatten(context: Context, value: KernelValue, shape: Shape, since = Infinity): Value[] {
+  const { builder } = context;
+  if (typeOf(value) === 'undefined') {
+    return typesOf(context, shape).map((type) => builder.constant(type, isFloat(type) ? Number.NaN : 0));
+  }
+  if (shape.kind === 'boolean') return [toBoolean(context, value)];
+  if (shape.kind === 'number') return [valueAs(context, toNumber(context, value), irTypeOf(context, shape.type))];
+  if (value.kind === 'reference') return value.tile ? [value.index, value.tile] : [value.index];
+  if (value.kind !== 'aggregate' || shape.kind !== 'aggregate') return [];
+  if (isPlain(value) && value.createdAt < since) {
+    value.copied = true;
+    const loop = context.regions.find((region) => region.kind === 'loop' && region.openedAt > value.createdAt);
+    if (loop && (value.writtenAt ?? 0) > loop.openedAt) refuseAlias(context);
+  }
+  return [...shape.parts].flatMap(([name, part]) =>
+    flatten(context, readCell(context, value.cells.get(name) as Cell), part, since),
+  );
+}
+
+/** The reverse of `flatten`. It takes the values that it uses from the front of the array. */
+export function rebuild(context: Context, shape: Shape, values: Value[], copied: boolean): KernelValue {
+  const { maybeUnset } = shape;
+  const next = (): Value => values.shift() as Value;
+  switch (shape.kind) {
+    case 'unset':
+      return UNDEFINED;
+    case 'fixed':
+      return shape.value;
+    case 'boolean':
+      return { ...scalar(next()), maybeUnset };
+    case 'number':
+      return { ...numberOf(next(), shape.type), maybeUnset };
+    case 'reference': {
+      const { binding, node } = shape;
+      const [index, tile] = [next(), binding.mode === 'incoming' ? next() : undefined];
+      return { kind: 'reference', binding, node, index, tile, createdAt: context.now(), maybeUnset };
+    }
+    case 'aggregate': {
+      const parts = Array.from(
+        shape.parts,
+        ([name, part]) => [name, context.along(name, () => rebuild(context, part, values, copied))] as const,
+      );
+      return { ...createAggregate(context, shape.prototype, parts), copied, maybeUnset };
+    }
+  }
+}
+
+export function refuseAlias(context: Context): never {
+  return context.refuse(
+    'cannot change an object that a run-time choice may have given a second name',
+    'Build a new object instead, as in best = { ...best, count: 1 }, or change its fields without reassigning it.',
+  );
+}
+
+function readVariables(context: Context, shape: Shape, variables: readonly Variable[], copied: boolean): KernelValue {
+  return rebuild(
+    context,
+    shape,
+    variables.map((variable) => context.builder.get(variable)),
+    copied,
+  );
+}
+
+function holdsOlder(value: Cell['held'], since: number): boolean {
+  if (value.kind !== 'aggregate' || !isPlain(value)) return false;
+  return (
+    value.copied || value.createdAt < since || [...value.cells.values()].some(({ held }) => holdsOlder(held, since))
+  );
+}
+
+/** Notes that a cell needs variables for `shape` too. `late` means that its variables have been made already. */
+function widen(context: Context, key: string, shape: Shape, late: boolean): Shape {
+  const before = context.variables.get(key);
+  const after = before ? joinShapes(context, before, shape) : shape;
+  context.variables.set(key, after);
+  if (late && after !== before) context.stale = true;
+  return after;
+}

@@ -1,0 +1,102 @@
+/** The front end: from a captured function and its parameters to scalar IR. */
+
+import type { Capture } from '../../capture/captured.ts';
+import type { Parameters } from '../../data/access.ts';
+import { layoutOf } from '../../data/layout.ts';
+import type { Precision } from '../../data/schema.ts';
+import { KernelError } from '../diagnostic.ts';
+import type { Binding, KernelIr, LaunchValue, Value } from '../ir.ts';
+import { call, closureOf } from './calls.ts';
+import { createAggregate } from './cells.ts';
+import { Context, type Target } from './context.ts';
+import { evaluate } from './expressions.ts';
+import { readReference } from './references.ts';
+import type { Shape } from './shapes.ts';
+import { execute } from './statements.ts';
+import { type KernelValue, scalar } from './values.ts';
+
+export interface KernelSource {
+  readonly launch: 'element' | 'vertex';
+  readonly parameters: Parameters;
+  readonly capture: Capture;
+}
+
+export interface Lowered extends KernelIr {
+  /** Throws if a binding that the kernel captured has changed, as one imported from an `export let` can. */
+  requireFresh(): void;
+}
+
+export function bindingsOf(parameters: Parameters, precision: Precision): Binding[] {
+  return Object.entries(parameters).map(([name, parameter], position) => {
+    const { mode, schema } = parameter.kind === 'access' ? parameter : { mode: 'value' as const, schema: parameter };
+    return { name, position, mode, layout: layoutOf(schema, precision) };
+  });
+}
+
+export function lower(source: KernelSource, dimensions: number, target: Target): Lowered {
+  const bindings = bindingsOf(source.parameters, target.precision);
+  const variables = new Map<string, Shape>();
+  // Each pass that goes stale has widened some variable, and shapes cannot widen for ever.
+  for (;;) {
+    const context = new Context(target, variables, { evaluate, execute, call });
+    try {
+      const parameters = bindings.map(
+        (binding) => [binding.name, context.along(binding.name, () => argumentFor(context, binding))] as const,
+      );
+      const args = [
+        positionOf(context, source.launch, dimensions),
+        createAggregate(context, Object.prototype, parameters),
+      ];
+      context.reaches(() => context.call(closureOf(source.capture), args));
+    } catch (error) {
+      // After a stale value, a refusal may be about code that the next pass sees differently.
+      if (!context.stale) throw error;
+    }
+    if (context.stale) continue;
+    const { captured } = context;
+    return {
+      launch: source.launch,
+      bindings,
+      body: context.builder.finish(),
+      requireFresh: () => requireFresh(captured),
+    };
+  }
+}
+
+function argumentFor(context: Context, binding: Binding): KernelValue {
+  if (binding.mode !== 'value') return { kind: 'buffer', binding };
+  const index = context.builder.constant('i32', 0);
+  return readReference(context, { kind: 'reference', binding, node: binding.layout.root, index, createdAt: Infinity });
+}
+
+function positionOf(context: Context, launch: KernelSource['launch'], dimensions: number): KernelValue {
+  const { builder } = context;
+  const read = (name: LaunchValue): Value => builder.emit({ kind: 'launch', name }, { type: 'i32' });
+  if (launch === 'vertex') return scalar(read('x'));
+  const nested = (outer: Value, size: LaunchValue, inner: LaunchValue): Value =>
+    builder.operation('add', builder.operation('multiply', outer, read(size)), read(inner));
+  context.own = {
+    dimensions,
+    index: dimensions === 1 ? read('x') : nested(nested(read('z'), 'sizeY', 'y'), 'sizeX', 'x'),
+  };
+  if (dimensions === 1) return scalar(read('x'));
+  const axes = (['x', 'y', 'z'] as const).slice(0, dimensions);
+  return context.along('position', () =>
+    createAggregate(
+      context,
+      Object.prototype,
+      axes.map((axis) => [axis, scalar(read(axis))]),
+    ),
+  );
+}
+
+function requireFresh(captured: Context['captured']): void {
+  for (const [read, { value, location }] of captured) {
+    if (Object.is(read(), value)) continue;
+    throw new KernelError(
+      location,
+      'this captured value has changed since the kernel was compiled',
+      'Pass it as an argument.',
+    );
+  }
+}

@@ -1,0 +1,246 @@
+/** Properties and entries: `a.b` and `a[k]`, to read and to write, on every kind of kernel value. */
+
+import { isReduction } from '../../data/access.ts';
+import { columnsOf, type LayoutNode } from '../../data/layout.ts';
+import { isClassSchema } from '../../data/schema.ts';
+import { choose, fromHost, readCell, refuseAlias, writeCell } from './cells.ts';
+import type { Context } from './context.ts';
+import { refuseString, toNumber } from './numbers.ts';
+import { checkIndex, elementOf, entryOf, lengthOf, readReference, storedAs, storeScalar } from './references.ts';
+import {
+  type Aggregate,
+  type BufferValue,
+  type Cell,
+  isArray,
+  isPlain,
+  type KernelValue,
+  kindOf,
+  known,
+  type Numeric,
+  type Reference,
+  scalar,
+  UNDEFINED,
+} from './values.ts';
+
+/** A property's name, or an index. */
+export type Key = string | Numeric;
+
+/** A local array lives in registers, and a run-time index tests each entry, so long ones belong in a buffer. */
+export const LONGEST_ARRAY = 256;
+
+/** Objects of the host that never change, though they are not frozen. */
+const CONSTANT_OBJECTS = new Set<unknown>([Math, Number, Array, console]);
+
+/** `name` is the object's source text. With `optional`, a missing property is `undefined` and not an error. */
+export function getMember(
+  context: Context,
+  object: KernelValue,
+  key: Key,
+  name: string,
+  optional = false,
+): KernelValue {
+  const reference = referenceTo(context, object, key, name, 'read');
+  if (reference) return reference.kind === 'buffer' ? reference : readReference(context, reference);
+  if (object.kind === 'static') requireConstant(context, object.value, name);
+  if (typeof key !== 'string') return getEntry(context, object, key, name, optional);
+  const found = findProperty(context, object, key);
+  if (found || optional) return found ?? UNDEFINED;
+  const keys = keysOf(context, object, name);
+  const advice =
+    object.kind === 'scalar' && key.length === 1
+      ? 'An invocation gets { x, y } only from a launch over [nx, ny].'
+      : keys.length > 0 && !isArray(object)
+        ? `It has: ${keys.join(', ')}.`
+        : 'Check the name, and the type of the value.';
+  return context.refuse(`${name} is ${kindOf(object)}, and has no '${key}' in a kernel`, advice);
+}
+
+export function setMember(context: Context, object: KernelValue, key: Key, name: string, value: KernelValue): void {
+  const reference = referenceTo(context, object, key, name, 'write');
+  if (reference?.kind === 'reference') {
+    writeReference(context, reference, value);
+    return;
+  }
+  if (object.kind !== 'aggregate') {
+    context.refuse(
+      `cannot change ${name}, which is ${kindOf(object)}${object.kind === 'static' ? ' of the host' : ''}`,
+      'A kernel changes only its locals and its buffers.',
+    );
+  }
+  if (!isPlain(object)) {
+    context.refuse(
+      `cannot change part of ${name}: ${kindOf(object)} is immutable`,
+      `Assign a new one, as in ${name} = vec3(x, ${name}.y, ${name}.z).`,
+    );
+  }
+  if (object.copied) refuseAlias(context);
+  object.writtenAt = context.now();
+  if (typeof key === 'string' || key.kind === 'static') {
+    writeCell(context, cellOf(context, object, typeof key === 'string' ? key : String(key.value), name), value);
+    return;
+  }
+  const { builder } = context;
+  const index = checkIndex(context, key, builder.constant('i32', object.cells.size), name);
+  for (const [k, cell] of object.cells) {
+    writeCell(
+      context,
+      cell,
+      choose(context, builder.operation('equal', index, Number(k)), value, readCell(context, cell)),
+    );
+  }
+}
+
+/** Where `object[key]` lies in a buffer, if it does. */
+export function referenceTo(
+  context: Context,
+  object: KernelValue,
+  key: Key,
+  name: string,
+  use: 'read' | 'write',
+): Reference | BufferValue | undefined {
+  if (object.kind === 'buffer') return typeof key === 'string' ? undefined : elementOf(context, object, key, use);
+  if (object.kind !== 'reference') return undefined;
+  if (typeof key !== 'string') return object.node.kind === 'array' ? entryOf(context, object, key, name) : undefined;
+  const node = object.node.kind === 'struct' ? object.node.fields.get(key) : undefined;
+  return node && { ...object, node };
+}
+
+/** The names that a spread copies. */
+export function keysOf(context: Context, object: KernelValue, name: string): string[] {
+  if (object.kind === 'aggregate') return [...object.cells.keys()];
+  if (object.kind === 'static') return Object.keys(requireConstant(context, object.value, name));
+  if (object.kind !== 'reference' || object.node.kind === 'scalar') return [];
+  const { node } = object;
+  return node.kind === 'struct'
+    ? [...node.fields.keys()]
+    : Array.from({ length: node.schema.length }, (_, k) => String(k));
+}
+
+/** The entries of an array whose length is known now. */
+export function itemsOf(context: Context, array: KernelValue, name: string): KernelValue[] {
+  return Array.from({ length: fixedLength(context, array, name) }, (_, k) => getMember(context, array, known(k), name));
+}
+
+export function fixedLength(context: Context, array: KernelValue, name: string): number {
+  if (!isArray(array))
+    context.refuse(`expected an array of fixed length, and found ${kindOf(array)}`, 'Loop over its indices instead.');
+  const { length } = keysOf(context, array, name);
+  return requireShort(context, length);
+}
+
+export function requireShort(context: Context, length: number): number {
+  if (length <= LONGEST_ARRAY) return length;
+  return context.refuse(
+    `a local array holds at most ${LONGEST_ARRAY} entries, and this has ${length}`,
+    'Pass it in a buffer.',
+  );
+}
+
+function writeReference(context: Context, reference: Reference, value: KernelValue): void {
+  const stores: (() => void)[] = [];
+  // Every part is read before any is written, since the value may refer to the same memory.
+  const plan = (target: Reference, source: KernelValue): void => {
+    const { node } = target;
+    if (node.kind === 'scalar') stores.push(() => storeScalar(context, target, node.column, source));
+    else if (node.kind === 'array' && fixedLength(context, source, 'the value') !== node.schema.length) {
+      context.refuse(`this array must have ${node.schema.length} entries`, "A buffer's arrays keep their length.");
+    } else {
+      for (const name of keysOf(context, target, '')) {
+        const key = node.kind === 'array' ? known(Number(name)) : name;
+        plan(referenceTo(context, target, key, '', 'write') as Reference, getMember(context, source, key, 'the value'));
+      }
+    }
+  };
+  plan(reference, value);
+  for (const store of stores) store();
+  const { node } = reference;
+  if (node.kind === 'scalar' || isClassSchema(node.schema)) return;
+  for (const column of columnsOf(node)) context.replacedAt.set(column, context.now());
+}
+
+function getEntry(context: Context, array: KernelValue, key: Numeric, name: string, optional: boolean): KernelValue {
+  if (key.kind === 'static') {
+    const found = findProperty(context, array, String(key.value));
+    if (found || optional) return found ?? UNDEFINED;
+  }
+  const items = itemsOf(context, array, name);
+  const { builder } = context;
+  const index = checkIndex(context, key, builder.constant('i32', items.length), name);
+  if (items.length === 0) return known(0);
+  return items.reduce((rest, item, k) => choose(context, builder.operation('equal', index, k), item, rest));
+}
+
+function findProperty(context: Context, object: KernelValue, key: string): KernelValue | undefined {
+  if (object.kind === 'static') {
+    return key in (object.value as object)
+      ? fromHost(context, (object.value as Record<string, unknown>)[key])
+      : undefined;
+  }
+  if (object.kind === 'buffer') {
+    if (!isReduction(object.binding.mode)) return key === 'length' ? scalar(lengthOf(context, object)) : undefined;
+    return key === 'add'
+      ? { kind: 'builtin', call: ([value]) => reduce(context, object, object.binding.layout.root, value) }
+      : undefined;
+  }
+  if (isArray(object) && key === 'length') return known(keysOf(context, object, '').length);
+  const cell = object.kind === 'aggregate' ? object.cells.get(key) : undefined;
+  if (cell) return readCell(context, cell);
+  const prototype = isArray(object)
+    ? Array.prototype
+    : object.kind === 'aggregate' && !isPlain(object)
+      ? object.prototype
+      : undefined;
+  return prototype && key in prototype ? known((prototype as Record<string, unknown>)[key]) : undefined;
+}
+
+function reduce(context: Context, buffer: BufferValue, node: LayoutNode, value: KernelValue = UNDEFINED): KernelValue {
+  if (node.kind === 'struct') {
+    for (const [name, field] of node.fields)
+      reduce(context, buffer, field, getMember(context, value, name, 'the value'));
+  } else if (node.kind === 'scalar') {
+    const { column } = node;
+    const args = [storedAs(context, column.storage === 'bool' ? value : toNumber(context, value), column.storage)];
+    context.builder.emit({ kind: 'reduce', binding: buffer.binding, column }, { args });
+  }
+  return UNDEFINED;
+}
+
+function cellOf(context: Context, object: Aggregate, key: string, name: string): Cell {
+  return (
+    object.cells.get(key) ??
+    context.refuse(
+      `cannot add '${key}' to ${name}: objects and arrays keep the parts that they were made with`,
+      'Give it a first value where it is made.',
+    )
+  );
+}
+
+function requireConstant(context: Context, value: unknown, name: string): object {
+  if (typeof value === 'string') refuseString(context);
+  if (Object(value) !== value)
+    context.refuse(
+      `${name} is ${kindOf(known(value))}, and has no properties in a kernel`,
+      'Check the name, and the type of the value.',
+    );
+  const object = value as Record<string | symbol, unknown>;
+  const isModule = object[Symbol.toStringTag] === 'Module';
+  if (Object.isFrozen(object) || isModule || CONSTANT_OBJECTS.has(object) || isEnum(object)) return object;
+  return context.refuse(
+    `cannot capture ${name}: it could change after the kernel is compiled`,
+    ArrayBuffer.isView(object)
+      ? 'Put it in a buffer, and pass that as input(...).'
+      : 'Pass what it holds as an argument, or make it constant with Object.freeze(...).',
+  );
+}
+
+/** TypeScript's numeric enums map names to numbers, and those numbers back to names. */
+function isEnum(object: Record<string, unknown>): boolean {
+  const values = Object.values(object);
+  const numbers = values.filter((value) => typeof value === 'number');
+  const mapsBack = (value: unknown): boolean => typeof object[value as number] === 'string';
+  return (
+    numbers.length > 0 &&
+    numbers.every(mapsBack) &&
+    values.every((value) => typeof value === 'number' || typeof object[value as string] === 'number')
+  );
+}

@@ -1,0 +1,159 @@
+/** Reads and writes of buffers, and the rules of each access that keep invocations from racing. */
+
+import { isReduction } from '../../data/access.ts';
+import { type Column, type LayoutNode, type Storage } from '../../data/layout.ts';
+import { isClassSchema } from '../../data/schema.ts';
+import { notOwned, outOfRange } from '../diagnostic.ts';
+import { type Binding, isFloat, type Joiner, type Site, typeOfStorage, type Value } from '../ir.ts';
+import { createAggregate } from './cells.ts';
+import type { Context } from './context.ts';
+import { toBoolean, toIndex, toInt32, toNumber, valueAs } from './numbers.ts';
+import { type BufferValue, type KernelValue, type Numeric, type Reference, scalar } from './values.ts';
+
+export function lengthOf({ builder }: Context, { binding, tile }: BufferValue): Value {
+  const kind = binding.mode === 'incoming' && !tile ? 'tileCount' : 'length';
+  return builder.emit({ kind, binding }, { type: 'i32', args: tile ? [tile] : [] });
+}
+
+/** `number` as an index below `length`. */
+export function checkIndex(context: Context, number: Numeric, length: Value, name: string): Value {
+  const { index, shown } = toIndex(context, number);
+  const site: Site = { location: context.location, explain: ([index, length]) => outOfRange(name, index, length) };
+  return context.builder.emit({ kind: 'check', site }, { type: 'i32', args: [index, length, shown] });
+}
+
+/** `buffer[number]`. */
+export function elementOf(
+  context: Context,
+  buffer: BufferValue,
+  number: Numeric,
+  use: 'read' | 'write',
+): Reference | BufferValue {
+  const { binding, tile } = buffer;
+  if (isReduction(binding.mode)) {
+    context.refuse(
+      `cannot index ${binding.name}: it is a reduction`,
+      `Give it values with ${binding.name}.add(value).`,
+    );
+  }
+  const owned = binding.mode === 'output' || binding.mode === 'inOut';
+  const index = checkIndex(
+    context,
+    owned ? requireOwn(context, binding, number, use) : number,
+    lengthOf(context, buffer),
+    binding.name,
+  );
+  if (binding.mode === 'incoming' && !tile) return { kind: 'buffer', binding, tile: index };
+  return { kind: 'reference', binding, tile, node: binding.layout.root, index, createdAt: context.now() };
+}
+
+/** `reference[number]`, for a fixed array. */
+export function entryOf(context: Context, reference: Reference, number: Numeric, name: string): Reference {
+  const { builder } = context;
+  const { schema, element } = reference.node as LayoutNode & { kind: 'array' };
+  const entry = checkIndex(context, number, builder.constant('i32', schema.length), name);
+  const index = builder.operation('add', builder.operation('multiply', reference.index, schema.length), entry);
+  return { ...reference, node: element, index };
+}
+
+/** Scalars and vectors are loaded at once. A struct or an array stays a reference, so that writes go through it. */
+export function readReference(context: Context, reference: Reference): KernelValue {
+  const { node, binding, index } = reference;
+  if (node.kind === 'scalar') {
+    if (binding.mode === 'atomic') refuseAtomic(context, binding, 'read');
+    const { storage } = node.column;
+    const fixed = binding.mode === 'input' || binding.mode === 'incoming' || binding.mode === 'value';
+    const stability = binding.mode === 'value' && index.kind === 'constant' ? 'certain' : fixed ? 'fixed' : 'changing';
+    const args = [columnOf(context, reference, node.column), index];
+    return scalar(context.builder.emit({ kind: 'load', storage, stability }, { type: typeOfStorage(storage), args }));
+  }
+  if (node.kind === 'array' || !isClassSchema(node.schema) || binding.mode === 'atomic') return reference;
+  const parts = Array.from(
+    node.fields,
+    ([name, field]) => [name, readReference(context, { ...reference, node: field })] as const,
+  );
+  return createAggregate(context, node.schema.valueClass.prototype, parts);
+}
+
+export function storeScalar(context: Context, reference: Reference, column: Column, value: KernelValue): void {
+  const { binding, index } = reference;
+  const { mode, name } = binding;
+  if (mode === 'atomic') refuseAtomic(context, binding, 'assign to');
+  if (mode === 'value')
+    context.refuse(
+      `cannot write to ${name}: it is passed by value`,
+      'Copy it into a local first, or pass a buffer declared as inOut(...).',
+    );
+  if (mode === 'input' || mode === 'incoming') {
+    context.refuse(
+      `cannot write to ${name}: it is declared as ${mode}(...)`,
+      'Declare it as output(...) or inOut(...), or write to another buffer.',
+    );
+  }
+  const args = [columnOf(context, reference, column), index, storedAs(context, value, column.storage)];
+  context.builder.emit({ kind: 'store', storage: column.storage, exclusive: mode !== 'scatter' }, { args });
+}
+
+/** Joins a value into an atomic entry, and gives what the entry held before. */
+export function updateAtomically(
+  context: Context,
+  reference: Reference,
+  joiner: Joiner,
+  value: KernelValue,
+): KernelValue {
+  const { node, binding } = reference;
+  if (node.kind !== 'scalar') return refuseAtomic(context, binding, 'assign to');
+  const type = typeOfStorage(node.column.storage);
+  if (isFloat(type) && !['add', 'min', 'max'].includes(joiner)) refuseAtomic(context, binding, 'change the bits of');
+  const args = [columnOf(context, reference, node.column), reference.index, storedAs(context, value, type)];
+  return scalar(context.builder.emit({ kind: 'atomic', joiner }, { type, args }));
+}
+
+/** What a typed array of this kind would hold after `array[0] = value`. */
+export function storedAs(context: Context, value: KernelValue, storage: Storage): Value {
+  const number = toNumber(context, value);
+  if (storage === 'bool') return toBoolean(context, value);
+  if (storage === 'f32' || storage === 'f64') return valueAs(context, number, storage);
+  return context.builder.convert(toInt32(context, number), typeOfStorage(storage));
+}
+
+export function refuseAtomic(context: Context, { name }: Binding, action: string): never {
+  return context.refuse(
+    `cannot ${action} an element of ${name}: other invocations change an atomic buffer meanwhile`,
+    `Update a number with +=, -=, ++, --, &=, |=, ^= or ${name}[k] = Math.max(${name}[k], x), and read it in a later launch.`,
+  );
+}
+
+function columnOf(context: Context, { binding, tile, createdAt }: Reference, column: Column): Value {
+  if (createdAt < (context.replacedAt.get(column) ?? 0)) {
+    context.refuse(
+      `this names an element of ${binding.name} that an assignment may have replaced since`,
+      `A struct in a buffer is a reference. Take a copy first, as in { ...${binding.name}[i] }, or index the buffer again.`,
+    );
+  }
+  return context.builder.emit({ kind: 'column', binding, column }, { type: 'i32', args: tile ? [tile] : [] });
+}
+
+function requireOwn(context: Context, { name, mode }: Binding, number: Numeric, use: 'read' | 'write'): Numeric {
+  const { builder } = context;
+  const { index: own, dimensions } = context.own as NonNullable<Context['own']>;
+  if (number.kind === 'scalar' && number.value === own) return number;
+  if (dimensions === 1) {
+    context.refuse(
+      `cannot ${use} ${context.text()}: an ${mode} buffer gives each invocation only its own element, ${name}[i]`,
+      use === 'write'
+        ? 'Declare it as atomic(...) to add from many invocations, or as scatter(...) if no two write the same element.'
+        : 'Read from a second buffer declared as input(...). To write elsewhere, declare it as atomic(...) or scatter(...).',
+    );
+  }
+  // The kernel works out its index from a width of its own, so only the device can tell whether it is right.
+  const { index, shown } = toIndex(context, number);
+  const site: Site = {
+    location: context.location,
+    explain: ([index, own]) => notOwned(name, index, own),
+    advice: 'In a launch over [nx, ny, nz], an invocation owns element (z * ny + y) * nx + x.',
+  };
+  const differs = builder.operation('not', builder.operation('equal', builder.operation('subtract', index, own), 0));
+  builder.if(differs, () => builder.emit({ kind: 'fail', site }, { args: [shown, own] }));
+  return scalar(own);
+}

@@ -1,0 +1,132 @@
+/**
+ * The front end runs a kernel's syntax tree at compile time. A *kernel value* is what an expression gives it: either
+ * something known now, or a description in terms of IR values that are known only on the device.
+ */
+
+import type { Function as FunctionNode } from 'estree';
+import type { Capture } from '../../capture/captured.ts';
+import type { LayoutNode } from '../../data/layout.ts';
+import type { Binding, Site, Value, Variable } from '../ir.ts';
+import type { Shape } from './shapes.ts';
+
+/** A value of the host: a literal, or something captured. */
+export interface Static {
+  readonly kind: 'static';
+  readonly value: unknown;
+}
+
+interface MaybeUnset {
+  /** It came from a `let` with no first value, so JavaScript might find `undefined` here. */
+  readonly maybeUnset?: boolean;
+}
+
+/** A number or a boolean. */
+export interface Scalar extends MaybeUnset {
+  readonly kind: 'scalar';
+  readonly value: Value;
+  /** An f64 that holds a whole number. It is exact, and yields to the float that it meets, as an integer does. */
+  readonly whole?: boolean;
+  /** The factors, while a sum may still fuse with this product. */
+  readonly product?: readonly [Value, Value];
+  /** The whole numbers that were divided, so that rounding the result can be exact. */
+  readonly ratio?: readonly [Numeric, Numeric];
+  /** An integer quotient or remainder is 0 where JavaScript has an infinity or NaN: when `byZero`, it has `instead`. */
+  readonly division?: { readonly byZero: Value; readonly instead: Value; readonly site: Site };
+}
+
+export type Numeric = Scalar | (Static & { readonly value: number });
+
+/** A place that holds a kernel value: a local, a property or an array's entry. */
+export interface Cell {
+  /** Names the same cell in each pass over the kernel. */
+  readonly key: string;
+  readonly createdAt: number;
+  held: KernelValue | { readonly kind: 'variables'; readonly shape: Shape; readonly variables: readonly Variable[] };
+}
+
+/** An object, array, vector or matrix. It has no address: each part is a cell. */
+export interface Aggregate extends MaybeUnset {
+  readonly kind: 'aggregate';
+  /** `Object.prototype`, `Array.prototype`, or that of an immutable class. */
+  readonly prototype: object;
+  readonly cells: ReadonlyMap<string, Cell>;
+  readonly createdAt: number;
+  writtenAt?: number;
+  /** A run-time choice has copied it, or it is such a copy, so that a write would miss its other name. */
+  copied?: boolean;
+}
+
+export interface Closure {
+  readonly kind: 'closure';
+  readonly node: FunctionNode;
+  readonly environment: Environment;
+}
+
+export interface Builtin {
+  readonly kind: 'builtin';
+  readonly call: (args: readonly KernelValue[]) => KernelValue;
+}
+
+/** A buffer or a reduction. An `incoming` buffer is indexed by tile first. */
+export interface BufferValue {
+  readonly kind: 'buffer';
+  readonly binding: Binding;
+  readonly tile?: Value;
+}
+
+/** Part of an element in a buffer. */
+export interface Reference extends MaybeUnset {
+  readonly kind: 'reference';
+  readonly binding: Binding;
+  readonly tile?: Value;
+  readonly node: LayoutNode;
+  /** Counts entries of the columns under `node`. */
+  readonly index: Value;
+  readonly createdAt: number;
+}
+
+export type KernelValue = Static | Scalar | Aggregate | Closure | Builtin | BufferValue | Reference;
+
+export interface Environment {
+  readonly parent?: Environment;
+  /** The captured function whose source this code is in. */
+  readonly capture: Capture;
+  readonly locals: Map<string, Cell>;
+}
+
+export const UNDEFINED: Static = known(undefined);
+
+export function known<T>(value: T): Static & { readonly value: T } {
+  return { kind: 'static', value };
+}
+
+export function scalar(value: Value): Scalar {
+  return { kind: 'scalar', value };
+}
+
+export function isArray(value: KernelValue): boolean {
+  if (value.kind === 'static') return Array.isArray(value.value);
+  if (value.kind === 'reference') return value.node.kind === 'array';
+  return value.kind === 'aggregate' && value.prototype === Array.prototype;
+}
+
+export function isPlain({ prototype }: Aggregate): boolean {
+  return prototype === Object.prototype || prototype === Array.prototype;
+}
+
+/** What `typeof` gives. */
+export function typeOf(value: KernelValue): string {
+  if (value.kind === 'static') return typeof value.value;
+  if (value.kind === 'scalar') return value.value.type === 'bool' ? 'boolean' : 'number';
+  return value.kind === 'closure' || value.kind === 'builtin' ? 'function' : 'object';
+}
+
+/** A value's kind, for an error message. */
+export function kindOf(value: KernelValue): string {
+  if (value.kind === 'static' && (value.value ?? null) === null) return String(value.value);
+  if (value.kind === 'buffer') return 'a buffer';
+  if (isArray(value)) return 'an array';
+  if (value.kind === 'reference') return 'a struct in a buffer';
+  if (value.kind === 'aggregate' && !isPlain(value)) return `a ${value.prototype.constructor.name.toLowerCase()}`;
+  return typeOf(value) === 'object' ? 'an object' : `a ${typeOf(value)}`;
+}
