@@ -1,0 +1,85 @@
+/** A store in the heap: a table of descriptors, and a block for each segment that can move as it grows. */
+
+import { DESCRIPTOR, MOST_LANES } from '../../compiler/machine.ts';
+import type { Columns } from '../../data/columns.ts';
+import type { Column, Layout, TypedArray } from '../../data/layout.ts';
+import { type Allocation, grownLength } from '../engine.ts';
+import type { Heap, Span } from './heap.ts';
+
+/** Room for a vector that starts before the first column. */
+const LEAD_BYTES = MOST_LANES * 8;
+
+export class Segments implements Allocation {
+  readonly lengths: number[] = [];
+  private readonly heap: Heap;
+  private readonly layout: Layout;
+  private readonly table: Span;
+  private readonly blocks: Span[] = [];
+
+  constructor(heap: Heap, layout: Layout, lengths: readonly number[]) {
+    this.heap = heap;
+    this.layout = layout;
+    this.table = heap.allocate(4 * DESCRIPTOR.words * lengths.length);
+    try {
+      for (const [segment, length] of lengths.entries()) this.place(segment, length);
+    } catch (error) {
+      this.free();
+      throw error;
+    }
+  }
+
+  descriptorAddress(segment: number): number {
+    return this.table.address + 4 * DESCRIPTOR.words * segment;
+  }
+
+  columnAddress(segment: number, column: Column): number {
+    return this.blocks[segment].address + LEAD_BYTES + strideFor(this.lengths[segment]) * column.offset;
+  }
+
+  read(segment: number, columns: readonly Column[]): Columns {
+    return new Map(columns.map((column) => [column, this.view(segment, column)]));
+  }
+
+  write(segment: number, offset: number, data: Columns): void {
+    for (const [column, values] of data) this.view(segment, column).set(values, offset * column.width);
+  }
+
+  /** Gives the segments what `reserve` has asked for. With `evenly`, all of them get the most that any asked for. */
+  grow(evenly: boolean): void {
+    const table = this.heap.view('u32', this.table.address, DESCRIPTOR.words * this.lengths.length);
+    const wishes = this.lengths.map((_, segment) => table[DESCRIPTOR.words * segment + DESCRIPTOR.wanted]);
+    const most = wishes.reduce((a, b) => Math.max(a, b), 0);
+    for (const [segment, wish] of wishes.entries()) {
+      const wanted = evenly ? most : wish;
+      if (wanted <= this.lengths[segment]) continue;
+      const [block, contents] = [this.blocks[segment], this.read(segment, this.layout.columns)];
+      this.place(segment, grownLength(wanted));
+      if (!evenly) this.write(segment, 0, contents);
+      this.heap.free(block);
+    }
+  }
+
+  free(): void {
+    for (const block of [this.table, ...this.blocks]) this.heap.free(block);
+  }
+
+  private place(segment: number, length: number): void {
+    const stride = strideFor(length);
+    this.blocks[segment] = this.heap.allocate(LEAD_BYTES + stride * this.layout.bytesPerElement);
+    this.lengths[segment] = length;
+    const descriptor = this.heap.view('u32', this.descriptorAddress(segment), DESCRIPTOR.words);
+    descriptor[DESCRIPTOR.base] = this.blocks[segment].address + LEAD_BYTES;
+    descriptor[DESCRIPTOR.stride] = stride;
+    descriptor[DESCRIPTOR.length] = length;
+    descriptor[DESCRIPTOR.wanted] = 0;
+  }
+
+  private view(segment: number, column: Column): TypedArray {
+    return this.heap.view(column.storage, this.columnAddress(segment, column), this.lengths[segment] * column.width);
+  }
+}
+
+/** An odd number of cache lines of floats, so that the columns of a struct do not compete for one cache set. */
+function strideFor(length: number): number {
+  return 16 * (Math.ceil((length + MOST_LANES) / 16) | 1);
+}

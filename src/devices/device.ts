@@ -1,0 +1,108 @@
+/** A *device* holds buffers and runs programs. There is no global one: make as many as you need. */
+
+import { type Contents, DeviceBuffer, TileBuffer } from '../data/buffer.ts';
+import { packContents } from '../data/columns.ts';
+import { layoutOf } from '../data/layout.ts';
+import { describe, type Precision, requireSchema, type Schema } from '../data/schema.ts';
+import { type Program, requireProgram } from '../program/program.ts';
+import { buffersOf, flatten, type Step } from '../program/steps.ts';
+import type { DeviceKind, Engine } from './engine.ts';
+import { QueuedStore, WorkQueue } from './store.ts';
+
+export interface RunOptions {
+  /** Stops the run, which then rejects with the signal's reason. Buffers keep what was written until then. */
+  readonly signal?: AbortSignal;
+}
+
+/** An entry's index is an i32. */
+const MOST_ENTRIES = 2 ** 31 - 2 ** 16;
+
+export class Device {
+  readonly kind: DeviceKind;
+  readonly precision: Precision;
+  readonly threads: number;
+  /** How many indices of a `forLanes` loop run at once. */
+  readonly lanes: number;
+
+  private readonly engine: Engine;
+  private readonly queue = new WorkQueue();
+  private disposal: Promise<void> | undefined;
+
+  /** @internal */
+  constructor(engine: Engine) {
+    this.engine = engine;
+    this.kind = engine.kind;
+    this.precision = engine.precision;
+    this.threads = engine.threads;
+    this.lanes = engine.lanes;
+  }
+
+  /** A buffer of zeros with this length, or one with these contents: an array of values, or a flat typed array. */
+  buffer<S extends Schema>(schema: S, lengthOrContents: number | Contents<NoInfer<S>>): DeviceBuffer<S> {
+    requireSchema(schema, "a buffer's first argument");
+    const { root } = layoutOf(schema, this.precision);
+    const { count, columns } =
+      typeof lengthOrContents === 'number'
+        ? { count: lengthOrContents, columns: undefined }
+        : packContents(root, lengthOrContents, 'contents');
+    const store = this.createStore(schema, [count]);
+    if (columns) void store.write(0, 0, columns);
+    return new DeviceBuffer(store, 0, root);
+  }
+
+  /** An array of zeros for each tile, with these lengths. */
+  tileBuffer<S extends Schema>(schema: S, lengths: readonly number[]): TileBuffer<S> {
+    return new TileBuffer(this.createStore(schema, lengths), 'tile');
+  }
+
+  /** Working memory for vertices. */
+  scratchBuffer<S extends Schema>(schema: S, length = 0): TileBuffer<S, 'thread'> {
+    return new TileBuffer(this.createStore(schema, Array(this.threads).fill(length)), 'thread');
+  }
+
+  /** Runs a program, after all the work that was asked for earlier. */
+  async run(program: Program, { signal }: RunOptions = {}): Promise<void> {
+    const steps = this.stepsOf(program);
+    await this.queue.add(async () => {
+      signal?.throwIfAborted();
+      await this.engine.prepare(steps);
+      signal?.throwIfAborted();
+      await this.engine.run(steps, signal);
+    });
+  }
+
+  /** Compiles a program's kernels, which its first run would otherwise do. */
+  async compile(program: Program): Promise<void> {
+    const steps = this.stepsOf(program);
+    await this.queue.add(() => this.engine.prepare(steps));
+  }
+
+  /** Waits for queued work, and then frees the threads and the memory. A script can end without it. */
+  dispose(): Promise<void> {
+    this.disposal ??= this.queue.add(() => this.engine.dispose());
+    this.queue.closed = true;
+    return this.disposal;
+  }
+
+  private createStore(schema: Schema, lengths: readonly number[]): QueuedStore {
+    if (this.queue.closed) throw new Error('this device has been disposed');
+    requireSchema(schema, "a buffer's first argument");
+    const layout = layoutOf(schema, this.precision);
+    const longest = Math.floor(MOST_ENTRIES / Math.max(1, ...layout.columns.map(({ width }) => width)));
+    for (const length of lengths) {
+      if (Number.isInteger(length) && length >= 0 && length <= longest) continue;
+      throw new RangeError(`a buffer's length must be a whole number from 0 to ${longest}, not ${describe(length)}`);
+    }
+    return new QueuedStore(this.queue, layout, this.engine.allocate(layout, lengths));
+  }
+
+  private stepsOf(program: Program): Step[] {
+    requireProgram(program, 'what a device runs');
+    const steps = flatten(program);
+    for (const { store } of buffersOf(steps)) {
+      if (store.owner !== this.queue) throw new Error('this program uses a buffer of another device');
+      if (store.disposed) throw new Error('this program uses a buffer that has been disposed');
+    }
+    return steps;
+  }
+}

@@ -1,0 +1,35 @@
+/** An *engine* is what differs between kinds of device. The device calls one of its methods at a time, in order. */
+
+import type { Columns } from '../data/columns.ts';
+import type { Column, Layout } from '../data/layout.ts';
+import type { Precision } from '../data/schema.ts';
+import type { Step } from '../program/steps.ts';
+
+export type DeviceKind = 'js' | 'wasm';
+
+export interface Engine {
+  readonly kind: DeviceKind;
+  readonly precision: Precision;
+  readonly threads: number;
+  readonly lanes: number;
+  /** Zeroed memory, with a segment for each length. This alone may be called while other work is under way. */
+  allocate(layout: Layout, lengths: readonly number[]): Allocation;
+  /** Compiles what it has not compiled yet. */
+  prepare(steps: readonly Step[]): Promise<void>;
+  run(steps: readonly Step[], signal?: AbortSignal): Promise<void>;
+  dispose(): Promise<void>;
+}
+
+/** The memory behind a store. */
+export interface Allocation {
+  readonly lengths: readonly number[];
+  /** The data is valid until the engine's next call. */
+  read(segment: number, columns: readonly Column[]): Columns | Promise<Columns>;
+  write(segment: number, offset: number, data: Columns): void;
+  free(): void;
+}
+
+/** The length that `reserve` gives an array. The slack spares most later suspensions, and costs little memory. */
+export function grownLength(wanted: number): number {
+  return Math.ceil(wanted * 1.08) + 32;
+}

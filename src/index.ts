@@ -1,0 +1,42 @@
+/** `tilework`: schemas, kernels, programs and devices. */
+
+export { KernelError } from './compiler/diagnostic.ts';
+export { anyLane, forLanes, maxLanes, reserve, sumLanes } from './compiler/intrinsics.ts';
+export type { Access, Elements, KernelArguments, Parameters, ReadonlyElements, Reduction } from './data/access.ts';
+export {
+  all,
+  any,
+  atomic,
+  incoming,
+  inOut,
+  input,
+  local,
+  max,
+  min,
+  output,
+  scatter,
+  scratch,
+  sum,
+} from './data/access.ts';
+export type { Contents, DeviceBuffer, Flat, FlatField, TileBuffer } from './data/buffer.ts';
+export { Mat3, mat3 } from './data/matrix.ts';
+export type {
+  ArraySchema,
+  HostValue,
+  Precision,
+  ReadonlyValue,
+  ScalarSchema,
+  Schema,
+  StructSchema,
+  Value,
+} from './data/schema.ts';
+export { array, bool, f32, f64, i32, real, struct, u8, u16, u32 } from './data/schema.ts';
+export type { Vec2Like, Vec3Like, Vec4Like } from './data/vector.ts';
+export { Vec2, Vec3, Vec4, vec2, vec3, vec4 } from './data/vector.ts';
+export { createDevice, type DeviceOptions } from './devices/create-device.ts';
+export type { Device, RunOptions } from './devices/device.ts';
+export type { DeviceKind } from './devices/engine.ts';
+export { copy } from './program/copy.ts';
+export { type Kernel, kernel, type Position, type Vertex, vertex } from './program/kernel.ts';
+export type { HostArguments, LaunchSize } from './program/launch.ts';
+export { type Flag, type Program, repeat, repeatWhile, sequence, when } from './program/program.ts';

@@ -1,0 +1,130 @@
+/** A *launch* is a kernel with its size and its arguments, all checked. */
+
+import type { KernelSource } from '../compiler/syntax/lower.ts';
+import { type Access, type AccessMode, isReduction, isTileMode, type Parameters } from '../data/access.ts';
+import { DeviceBuffer, type Store, TileBuffer } from '../data/buffer.ts';
+import { createColumns, packValue } from '../data/columns.ts';
+import { layoutOf, type TypedArray } from '../data/layout.ts';
+import { describe, type HostValue, type Schema, sameSchema, schemaName } from '../data/schema.ts';
+
+/** A kernel, as devices see it. */
+export interface KernelDefinition extends KernelSource {
+  readonly body: (position: never, args: never) => void;
+}
+
+export interface BufferArgument {
+  readonly kind: 'buffer';
+  readonly mode: AccessMode;
+  readonly store: Store;
+  /** The segment of a plain buffer. A tile buffer is passed whole. */
+  readonly segment: number;
+}
+
+/** A value has one array for each column of its layout, in full precision. */
+export type Argument = BufferArgument | { readonly kind: 'value'; readonly columns: readonly TypedArray[] };
+
+export interface Launch {
+  readonly kind: 'launch';
+  /** @internal */
+  readonly kernel: KernelDefinition;
+  /** Invocations along each of one to three axes, or a vertex's number of tiles. */
+  readonly size: readonly number[];
+  /** @internal In the order of the parameters. */
+  readonly args: readonly Argument[];
+}
+
+export type LaunchSize = number | readonly [number] | readonly [number, number] | readonly [number, number, number];
+
+/** What the host passes for a kernel's parameters. */
+export type HostArguments<P extends Parameters> = {
+  readonly [K in keyof P]: P[K] extends Access<infer Mode, infer S>
+    ? Mode extends 'local' | 'incoming'
+      ? TileBuffer<S>
+      : Mode extends 'scratch'
+        ? TileBuffer<S, 'thread'>
+        : DeviceBuffer<S>
+    : HostValue<P[K]>;
+};
+
+/** An invocation's index is an i32, with room to step a vector past the end. */
+const MOST_INVOCATIONS = 2 ** 31 - 2 ** 16;
+
+export function createLaunch(kernel: KernelDefinition, launchSize: LaunchSize, given: object): Launch {
+  const size = sizeOf(launchSize);
+  const names = Object.keys(kernel.parameters);
+  if (typeof given !== 'object' || given === null)
+    throw new TypeError(`over needs the arguments { ${names.join(', ')} }, not ${describe(given)}`);
+  const args = Object.entries(kernel.parameters).map(([name, parameter]) => {
+    const value = (given as Record<string, unknown>)[name];
+    if (value === undefined)
+      throw new TypeError(`the argument '${name}' is missing; this kernel takes { ${names.join(', ')} }`);
+    return parameter.kind === 'access'
+      ? bufferArgument(name, parameter, value, size[0])
+      : valueArgument(name, parameter, value);
+  });
+  requireNoRace(names, args);
+  return { kind: 'launch', kernel, size, args };
+}
+
+function sizeOf(launchSize: LaunchSize): number[] {
+  const size: number[] = Array.isArray(launchSize) ? [...launchSize] : [launchSize];
+  if (size.length < 1 || size.length > 3 || !size.every((count) => Number.isInteger(count) && count >= 0)) {
+    throw new RangeError(
+      `a launch's size must be a whole number from 0, or an array of up to three, not ${size.map(describe).join(', ') || '[]'}`,
+    );
+  }
+  const total = size.reduce((a, b) => a * b);
+  if (total > MOST_INVOCATIONS)
+    throw new RangeError(`a launch has at most ${MOST_INVOCATIONS} invocations, not ${total}`);
+  return size;
+}
+
+function valueArgument(name: string, schema: Schema, value: unknown): Argument {
+  if (value instanceof DeviceBuffer) {
+    throw new TypeError(
+      `'${name}' is declared as a value, and was given a buffer: declare it as input(${schemaName(schema)})`,
+    );
+  }
+  const { root } = layoutOf(schema, 'f64');
+  const columns = createColumns(root, 1);
+  packValue(root, columns, 0, value, () => `the argument ${name}`);
+  return { kind: 'value', columns: [...columns.values()] };
+}
+
+function bufferArgument(name: string, { mode, schema }: Access, value: unknown, tiles: number): Argument {
+  const per = mode === 'scratch' ? 'thread' : 'tile';
+  const maker = !isTileMode(mode) ? 'buffer' : mode === 'scratch' ? 'scratchBuffer' : 'tileBuffer';
+  if (!(isTileMode(mode) ? value instanceof TileBuffer && value.per === per : value instanceof DeviceBuffer)) {
+    throw new TypeError(
+      `'${name}' is declared as ${mode}(...), so it needs a buffer from device.${maker}(...), not ${describe(value)}`,
+    );
+  }
+  const buffer = value as DeviceBuffer | TileBuffer;
+  if (!sameSchema(buffer.schema, schema)) {
+    throw new TypeError(
+      `'${name}' is declared to hold ${schemaName(schema)}, and its buffer holds ${schemaName(buffer.schema)}`,
+    );
+  }
+  const { store } = buffer;
+  const segment = buffer instanceof DeviceBuffer ? buffer.segment : 0;
+  if (isReduction(mode) && store.lengths[segment] < 1)
+    throw new RangeError(`'${name}' is a reduction, so its buffer needs an element`);
+  if (mode === 'local' && store.lengths.length !== tiles) {
+    throw new RangeError(`'${name}' has ${store.lengths.length} tiles, and the launch has ${tiles}`);
+  }
+  return { kind: 'buffer', mode, store, segment };
+}
+
+function requireNoRace(names: readonly string[], args: readonly Argument[]): void {
+  for (const [j, a] of args.entries()) {
+    for (const [k, b] of args.slice(0, j).entries()) {
+      if (a.kind !== 'buffer' || b.kind !== 'buffer' || a.store !== b.store) continue;
+      const overlap = a.segment === b.segment || isTileMode(a.mode) || isTileMode(b.mode);
+      const onlyRead = [a, b].every(({ mode }) => mode === 'input' || mode === 'incoming');
+      if (!overlap || onlyRead || (a.mode === 'atomic' && b.mode === 'atomic')) continue;
+      throw new TypeError(
+        `the same buffer is passed as '${names[k]}' (${b.mode}) and as '${names[j]}' (${a.mode}), so invocations could race. Use two buffers, or one inOut(...) parameter.`,
+      );
+    }
+  }
+}
