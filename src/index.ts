@@ -36,6 +36,7 @@ export { Vec2, Vec3, Vec4, vec2, vec3, vec4 } from './data/vector.ts';
 export { createDevice, type DeviceOptions } from './devices/create-device.ts';
 export type { Device, RunOptions } from './devices/device.ts';
 export type { DeviceKind } from './devices/engine.ts';
+export { random, randomBits, randomNormal } from './math/random.ts';
 export { copy } from './program/copy.ts';
 export { type Kernel, kernel, type Position, type Vertex, vertex } from './program/kernel.ts';
 export type { HostArguments, LaunchSize } from './program/launch.ts';
