@@ -7,11 +7,12 @@ import { CpuEngine } from './cpu/engine.ts';
 import { WASM } from './cpu/wasm.ts';
 import { Device } from './device.ts';
 import type { DeviceKind } from './engine.ts';
+import { JsEngine } from './js/engine.ts';
 
 export interface DeviceOptions {
   /** The default is `auto`: the fastest kind that works here. */
   readonly kind?: DeviceKind | 'auto';
-  /** The default is one for each core. */
+  /** The default is one for each core. The `js` device always has one. */
   readonly threads?: number;
   /** What `real` means. The default is `mixed`. */
   readonly precision?: Precision;
@@ -23,12 +24,12 @@ export interface DeviceOptions {
  */
 export async function createDevice(options: DeviceOptions = {}): Promise<Device> {
   const { kind = 'auto', threads = Math.min(coreCount(), MOST_THREADS), precision = 'mixed' } = options;
-  requireOneOf('kind', kind, ['auto', 'wasm']);
+  requireOneOf('kind', kind, ['auto', 'js', 'wasm']);
   requireOneOf('precision', precision, ['mixed', 'f64']);
   if (!Number.isInteger(threads) || threads < 1 || threads > MOST_THREADS) {
     throw new RangeError(`threads must be a whole number from 1 to ${MOST_THREADS}, not ${describe(threads)}`);
   }
-  return new Device(new CpuEngine(WASM, precision, threads));
+  return new Device(kind === 'js' ? new JsEngine(precision) : new CpuEngine(WASM, precision, threads));
 }
 
 function requireOneOf(name: string, value: unknown, choices: readonly string[]): void {

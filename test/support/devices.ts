@@ -2,7 +2,7 @@
 import { createDevice, type Device, type DeviceOptions } from 'tilework';
 import { afterAll, describe } from 'vitest';
 
-export const KINDS = ['wasm'] as const;
+export const KINDS = ['js', 'wasm'] as const;
 
 /**
  * Declares the tests of `declare` once for each kind of device. `open` gives that kind's device, shared by the file.

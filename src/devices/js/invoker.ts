@@ -1,0 +1,101 @@
+/** An *invoker* holds the arguments of one launch, as the kernel's function sees them, and calls that function. */
+
+import { Shortage } from '../../compiler/intrinsics.ts';
+import type { Binding } from '../../compiler/ir.ts';
+import { isReduction } from '../../data/access.ts';
+import { createColumns } from '../../data/columns.ts';
+import type { Argument, BufferArgument, Launch } from '../../program/launch.ts';
+import { allocationOf } from '../store.ts';
+import type { HostSegments } from './segments.ts';
+import { Total } from './total.ts';
+import { accessorOf, arrayView } from './views.ts';
+
+/** A parameter that `reserve` can grow. */
+interface Growing {
+  readonly name: string;
+  readonly argument: BufferArgument;
+}
+
+export class Invoker {
+  readonly count: number;
+  private readonly launch: Launch;
+  private readonly body: (position: unknown, args: object) => void;
+  private readonly args: Record<string, unknown> = {};
+  private readonly totals: Total[] = [];
+  private readonly growing: Growing[] = [];
+  private readonly running = { index: 0 };
+
+  constructor(launch: Launch, bindings: readonly Binding[]) {
+    this.launch = launch;
+    this.body = launch.kernel.body as Invoker['body'];
+    this.count = launch.size.reduce((a, b) => a * b);
+    for (const binding of bindings) this.args[binding.name] = this.bind(binding, launch.args[binding.position]);
+  }
+
+  /** Runs one invocation, or one tile. */
+  invoke(index: number): void {
+    const { body, launch } = this;
+    this.running.index = index;
+    if (launch.kernel.launch === 'vertex') this.runTile(index);
+    // A copy, since a kernel may assign to the object that it is given.
+    else body(positionOf(index, launch.size), { ...this.args });
+  }
+
+  finish(): void {
+    for (const total of this.totals) total.finish();
+  }
+
+  private runTile(tile: number): void {
+    const { body, growing, totals } = this;
+    const before = totals.map(({ partials }) => partials);
+    const segmentOf = ({ mode }: BufferArgument): number => (mode === 'local' ? tile : 0);
+    for (;;) {
+      const views = growing.map(({ name, argument }) => this.viewOf(name, argument, segmentOf(argument)));
+      try {
+        body(tile, { ...this.args, ...Object.fromEntries(growing.map(({ name }, k) => [name, views[k]])) });
+        return;
+      } catch (error) {
+        if (!(error instanceof Shortage)) throw error;
+        const { argument } = growing[views.indexOf(error.array)];
+        allocationOf<HostSegments>(argument.store).grow(segmentOf(argument), error.length);
+        for (const [k, total] of totals.entries()) total.partials = before[k];
+      }
+    }
+  }
+
+  private bind({ name, layout }: Binding, argument: Argument): unknown {
+    if (argument.kind === 'value') {
+      const columns = createColumns(layout.root, 1);
+      for (const [k, data] of [...columns.values()].entries()) data.set(argument.columns[k]);
+      return accessorOf(layout.root, columns).get(0);
+    }
+    const { mode, store, segment } = argument;
+    if (isReduction(mode)) {
+      const total = new Total(mode, store.layout, allocationOf<HostSegments>(store).read(segment));
+      this.totals.push(total);
+      return total.reduction;
+    }
+    if (mode === 'incoming') {
+      const tiles: object[] = [];
+      const get = (tile: number): object => (tiles[tile] ??= this.viewOf(name, argument, tile));
+      return arrayView({ get, set() {} }, 0, store.lengths.length, { name });
+    }
+    if (mode !== 'local' && mode !== 'scratch') return this.viewOf(name, argument, segment);
+    this.growing.push({ name, argument });
+    return undefined;
+  }
+
+  private viewOf(name: string, { mode, store }: BufferArgument, segment: number): object {
+    const columns = allocationOf<HostSegments>(store).read(segment);
+    const owner = mode === 'output' || mode === 'inOut' ? this.running : undefined;
+    const element = accessorOf(store.layout.root, columns, mode === 'atomic');
+    return arrayView(element, 0, store.lengths[segment], { name, owner });
+  }
+}
+
+function positionOf(index: number, size: readonly number[]): unknown {
+  if (size.length === 1) return index;
+  const x = index % size[0];
+  const row = (index - x) / size[0];
+  return size.length === 2 ? { x, y: row } : { x, y: row % size[1], z: Math.floor(row / size[1]) };
+}
