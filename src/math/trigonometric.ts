@@ -1,0 +1,48 @@
+/** The sine, cosine and tangent. The angle's quadrant picks between the sine and the cosine of its rest. */
+
+import { approximate, evaluate, factorial } from './polynomial.ts';
+import { reduceAngle } from './quadrant.ts';
+
+/** A little past (π/4)², since the quadrant comes from a rounded product. */
+const SQUARES = [0, 0.62] as const;
+
+/** (sin r - r) / r³, in r². */
+const SINE_TAIL = approximate({ term: (k) => -((-1) ** k) / factorial(2 * k + 3), interval: SQUARES, weight: 0.2 });
+
+/** (cos r - 1 + r²/2) / r⁴, in r². */
+const COSINE_TAIL = approximate({ term: (k) => (-1) ** k / factorial(2 * k + 4), interval: SQUARES, weight: 0.55 });
+
+export function sin(x: number): number {
+  'use kernel';
+  const [quadrant, rest] = reduceAngle(x);
+  const result = sineIn(quadrant, rest);
+  return x === 0 ? x : result;
+}
+
+export function cos(x: number): number {
+  'use kernel';
+  const [quadrant, rest] = reduceAngle(x);
+  return sineIn(quadrant + 1, rest);
+}
+
+export function tan(x: number): number {
+  'use kernel';
+  const [quadrant, rest] = reduceAngle(x);
+  const [sine, cosine] = nearZero(rest);
+  const even = (quadrant & 1) === 0;
+  const result = (even ? sine : -cosine) / (even ? cosine : sine);
+  return x === 0 ? x : result;
+}
+
+function sineIn(quadrant: number, rest: number): number {
+  'use kernel';
+  const [sine, cosine] = nearZero(rest);
+  const value = (quadrant & 1) === 0 ? sine : cosine;
+  return (quadrant & 2) === 0 ? value : -value;
+}
+
+function nearZero(r: number): [sine: number, cosine: number] {
+  'use kernel';
+  const square = r * r;
+  return [r + r * square * evaluate(SINE_TAIL, square), 1 + square * (square * evaluate(COSINE_TAIL, square) - 0.5)];
+}
