@@ -24,15 +24,16 @@ const TAYLOR_TERMS = 32;
 const TOLERANCE = 1 / 8;
 
 export function approximate({ term, interval: [low, high], weight }: Series): Polynomial {
+  const taylor = Array.from({ length: TAYLOR_TERMS }, (_, k) => term(k)).reverse();
+  const cancelling = chebyshev(low, high);
   return perFormat(({ precision }) => {
-    let coefficients = Array.from({ length: TAYLOR_TERMS }, (_, k) => term(k)).reverse();
+    let coefficients = taylor;
     let allowance = (TOLERANCE * 2 ** -precision) / weight;
     for (;;) {
       const [top, ...rest] = coefficients;
       allowance -= 2 * Math.abs(top) * ((high - low) / 4) ** rest.length;
       if (allowance < 0) return coefficients;
-      const cancelling = chebyshev(rest.length, low, high);
-      coefficients = rest.map((coefficient, k) => coefficient - top * cancelling[k + 1]);
+      coefficients = rest.map((coefficient, k) => coefficient - top * cancelling[rest.length][k + 1]);
     }
   });
 }
@@ -48,17 +49,17 @@ export function factorial(n: number): number {
 }
 
 /**
- * The Chebyshev polynomial of an interval, with 1 as its leading coefficient. It is built with the four operations
- * alone, which every JavaScript engine rounds alike, so that all of them compile the same coefficients.
+ * The Chebyshev polynomials of an interval by degree, scaled to lead with 1 from degree 1 on. They come from sums and
+ * products alone, which every JavaScript engine rounds alike, so that all engines compile the same coefficients.
  */
-function chebyshev(degree: number, low: number, high: number): number[] {
+function chebyshev(low: number, high: number): number[][] {
   const [middle, quarter] = [(low + high) / 2, (high - low) / 4];
-  let [before, current] = [[2], [1, -middle]];
-  for (let n = 1; n < degree; n++) {
-    const next = [...current, 0];
-    for (let k = 0; k <= n; k++) next[k + 1] -= middle * current[k];
-    for (let k = 0; k < n; k++) next[k + 2] -= quarter * quarter * before[k];
-    [before, current] = [current, next];
+  const polynomials = [[2], [1, -middle]];
+  for (let n = 1; n < TAYLOR_TERMS; n++) {
+    const next = [...polynomials[n], 0];
+    for (let k = 0; k <= n; k++) next[k + 1] -= middle * polynomials[n][k];
+    for (let k = 0; k < n; k++) next[k + 2] -= quarter * quarter * polynomials[n - 1][k];
+    polynomials.push(next);
   }
-  return current;
+  return polynomials;
 }

@@ -7,12 +7,14 @@
  * easy as 1, 2, 3" (2011). Unlike Philox it needs no 64-bit product, which neither wasm SIMD nor WGSL does cheaply.
  */
 
+import { sineIn } from './trigonometric.ts';
+
 /** Uniform numbers have 24 bits, so that an f32 and an f64 hold the same one. */
 const SPACING = 2 ** -24;
 
 const KEY_PARITY = 0x1bd11bda;
-const EVEN_ROTATIONS = Object.freeze([13, 15, 26, 6]);
-const ODD_ROTATIONS = Object.freeze([17, 29, 16, 24]);
+const FIRST_ROTATIONS = Object.freeze([13, 15, 26, 6]);
+const SECOND_ROTATIONS = Object.freeze([17, 29, 16, 24]);
 
 /**
  * A uniform number in [0, 1), a multiple of 2^-24. It is the same on the host and on every device.
@@ -36,7 +38,8 @@ export function randomNormal(seed: number, i: number, draw: number): number {
   'use kernel';
   const [first, second] = threefry(seed, 0, i, draw);
   const radius = Math.sqrt(-2 * Math.log(1 - uniformFrom(first)));
-  return radius * Math.cos(2 * Math.PI * (uniformFrom(second) - 0.5));
+  // The angle is drawn as a quadrant and a rest, so it needs no reduction.
+  return radius * sineIn(second & 3, (uniformFrom(second) - 0.5) * (Math.PI / 2));
 }
 
 /** Enciphers a counter of two words with a key of two words. */
@@ -46,7 +49,7 @@ export function threefry(key0: number, key1: number, counter0: number, counter1:
   let a = ((counter0 | 0) + keys[0]) | 0;
   let b = ((counter1 | 0) + keys[1]) | 0;
   for (const group of [1, 2, 3, 4, 5]) {
-    for (const rotation of group % 2 === 1 ? EVEN_ROTATIONS : ODD_ROTATIONS) {
+    for (const rotation of group % 2 === 1 ? FIRST_ROTATIONS : SECOND_ROTATIONS) {
       a = (a + b) | 0;
       b = ((b << rotation) | (b >>> (32 - rotation))) ^ a;
     }

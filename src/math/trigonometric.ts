@@ -34,7 +34,8 @@ export function tan(x: number): number {
   return x === 0 ? x : result;
 }
 
-function sineIn(quadrant: number, rest: number): number {
+/** The sine of quadrant π/2 + rest. */
+export function sineIn(quadrant: number, rest: number): number {
   'use kernel';
   const [sine, cosine] = nearZero(rest);
   const value = (quadrant & 1) === 0 ? sine : cosine;

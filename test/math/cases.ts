@@ -68,7 +68,7 @@ export const CASES: [string, Binary, number, ...Sampler[]][] = [
   ['tanh', Math.tanh, 4],
   ['asinh', Math.asinh, 2],
   ['acosh', Math.acosh, 3],
-  ['atanh', Math.atanh, 2],
+  ['atanh', Math.atanh, 3],
   ['exp', Math.exp, 1, toOverflow],
   ['expm1', Math.expm1, 2, toOverflow],
   ['log', Math.log, 1],

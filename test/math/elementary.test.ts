@@ -1,7 +1,17 @@
-import { f64 } from 'tilework';
+import { f64, kernel, output } from 'tilework';
 import { describe, expect, test } from 'vitest';
 import { onEveryDevice } from '../support/devices.ts';
-import { apply, type Binary, CASES, FORMATS, type Format, type Pair, sample, worstError } from './cases.ts';
+import {
+  apply,
+  type Binary,
+  CASES,
+  FORMATS,
+  type Format,
+  type Pair,
+  sample,
+  ulpsBetween,
+  worstError,
+} from './cases.ts';
 
 const range = (first: number, last: number) => Array.from({ length: last - first + 1 }, (_, k) => first + k);
 
@@ -45,6 +55,25 @@ onEveryDevice((open, kind) => {
         expect(worst.ulps, JSON.stringify(worst)).toBeLessThanOrEqual(bound);
       },
     );
+
+    test('takes arguments that all lanes share, integers and literals', async () => {
+      const { schema } = format;
+      const forms = (i: number, x: number) => {
+        'use kernel';
+        return [Math.sin(x), Math.atan2(i, x), Math.atan2(-0, -x), x % 7, i % x, x ** 0.25, Math.hypot(-x)];
+      };
+      const each = kernel({ x: schema, results: output(schema) }, (i, { x, results }) => {
+        'use kernel';
+        results[i] = forms(i, x)[i];
+      });
+      const device = await openDevice();
+      const results = device.buffer(schema, 7);
+      for (const x of [0.75, round(1e30)]) {
+        await device.run(each.over(7, { x, results }));
+        const errors = (await results.read()).map((result, i) => ulpsBetween(result, forms(i, x)[i], format));
+        expect(Math.max(...errors)).toBeLessThanOrEqual(2);
+      }
+    });
 
     /** Each row is two arguments and the result. */
     async function expectExact(fn: Binary, rows: number[][]) {
