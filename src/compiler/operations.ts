@@ -4,6 +4,9 @@
  */
 
 import { bitsOfSingle, doubleFromWords, highWord, lowWord, singleFromBits } from '../math/bits.ts';
+import * as arithmetic from './emit/c-arithmetic.ts';
+import * as masks from './emit/c-masks.ts';
+import { type CForm, reinterpret } from './emit/c-target.ts';
 import type { Type } from './ir.ts';
 
 /** The operands of one wasm instruction: scalars, or one 128-bit part of vectors. */
@@ -28,6 +31,7 @@ export interface Operation {
   readonly cost?: number;
   /** Undefined where wasm has no vector form, and the scalar one is to run on each lane. */
   readonly wasm: (shape: WasmShape, ...operands: string[]) => string | undefined;
+  readonly c: CForm;
 }
 
 type Wasm = Operation['wasm'];
@@ -57,41 +61,66 @@ const extreme =
   (shape, a, b) =>
     shape.vector || shape.float ? signed(name)(shape, a, b) : `(select ${a} ${b} ${signed(comparison)(shape, a, b)})`;
 
-const rounding = (name: string, round: (value: number) => number): Operation => ({
+const rounding = (name: 'floor' | 'ceil' | 'trunc', round: (value: number) => number): Operation => ({
   result: 'same',
   fold: ([a]) => round(a),
   wasm: typed(name),
+  c: arithmetic.round(name),
 });
 
 const table = {
-  add: { result: 'same', commutes: true, fold: ([a, b]) => a + b, wasm: typed('add') },
-  subtract: { result: 'same', fold: ([a, b]) => a - b, wasm: typed('sub') },
+  add: { result: 'same', commutes: true, fold: ([a, b]) => a + b, wasm: typed('add'), c: arithmetic.infix('+') },
+  subtract: { result: 'same', fold: ([a, b]) => a - b, wasm: typed('sub'), c: arithmetic.infix('-') },
   multiply: {
     result: 'same',
     commutes: true,
     fold: ([a, b], type) => (type[0] === 'f' ? a * b : Math.imul(a, b)),
     wasm: typed('mul'),
+    c: arithmetic.infix('*'),
   },
   /** `a * b + c`, rounded once where the target can. */
-  multiplyAdd: { result: 'same', wasm: ({ prefix }, a, b, c) => `(${prefix}.add (${prefix}.mul ${a} ${b}) ${c})` },
-  divide: { result: 'same', cost: 6, fold: ([a, b]) => a / b, wasm: typed('div') },
+  multiplyAdd: {
+    result: 'same',
+    wasm: ({ prefix }, a, b, c) => `(${prefix}.add (${prefix}.mul ${a} ${b}) ${c})`,
+    c: arithmetic.multiplyAdd,
+  },
+  divide: { result: 'same', cost: 6, fold: ([a, b]) => a / b, wasm: typed('div'), c: arithmetic.infix('/') },
   /** The integer quotient, rounded toward zero. The divisor is never 0, and never -1 for a signed type. */
-  quotient: { result: 'same', cost: 20, fold: ([a, b]) => Math.trunc(a / b), wasm: scalarOnly(signed('div')) },
-  negate: { result: 'same', fold: ([a]) => -a, wasm: typed('neg') },
-  abs: { result: 'same', fold: ([a]) => Math.abs(a), wasm: typed('abs') },
-  sqrt: { result: 'same', cost: 8, fold: ([a]) => Math.sqrt(a), wasm: typed('sqrt') },
+  quotient: {
+    result: 'same',
+    cost: 20,
+    fold: ([a, b]) => Math.trunc(a / b),
+    wasm: scalarOnly(signed('div')),
+    c: arithmetic.infix('/'),
+  },
+  negate: { result: 'same', fold: ([a]) => -a, wasm: typed('neg'), c: (_, a) => `(-${a})` },
+  abs: { result: 'same', fold: ([a]) => Math.abs(a), wasm: typed('abs'), c: arithmetic.absolute },
+  sqrt: { result: 'same', cost: 8, fold: ([a]) => Math.sqrt(a), wasm: typed('sqrt'), c: arithmetic.squareRoot },
   floor: rounding('floor', Math.floor),
   ceil: rounding('ceil', Math.ceil),
   trunc: rounding('trunc', Math.trunc),
   /** As `Math.min`: NaN if either is, and -0 before 0. */
-  min: { result: 'same', commutes: true, fold: ([a, b]) => Math.min(a, b), wasm: extreme('min', 'lt') },
-  max: { result: 'same', commutes: true, fold: ([a, b]) => Math.max(a, b), wasm: extreme('max', 'gt') },
+  min: {
+    result: 'same',
+    commutes: true,
+    fold: ([a, b]) => Math.min(a, b),
+    wasm: extreme('min', 'lt'),
+    c: arithmetic.extremum('min'),
+  },
+  max: {
+    result: 'same',
+    commutes: true,
+    fold: ([a, b]) => Math.max(a, b),
+    wasm: extreme('max', 'gt'),
+    c: arithmetic.extremum('max'),
+  },
   /** `a < b ? a : b` on floats, which CPUs do in one instruction. */
   lesser: {
     result: 'same',
     fold: ([a, b]) => (a < b ? a : b),
     wasm: ({ vector, prefix }, a, b) =>
       vector ? `(${prefix}.pmin ${b} ${a})` : `(select ${a} ${b} (${prefix}.lt ${a} ${b}))`,
+    c: arithmetic.choice('min'),
   },
   /** `a > b ? a : b` on floats. */
   greater: {
@@ -99,23 +128,46 @@ const table = {
     fold: ([a, b]) => (a > b ? a : b),
     wasm: ({ vector, prefix }, a, b) =>
       vector ? `(${prefix}.pmax ${b} ${a})` : `(select ${a} ${b} (${prefix}.gt ${a} ${b}))`,
+    c: arithmetic.choice('max'),
   },
-  and: { result: 'same', commutes: true, fold: ([a, b]) => a & b, wasm: bitwise('and') },
-  or: { result: 'same', commutes: true, fold: ([a, b]) => a | b, wasm: bitwise('or') },
-  xor: { result: 'same', commutes: true, fold: ([a, b]) => a ^ b, wasm: bitwise('xor') },
-  not: { result: 'bool', fold: ([a]) => !a, wasm: ({ vector }, a) => `(${vector ? 'v128.not' : 'i32.eqz'} ${a})` },
+  and: { result: 'same', commutes: true, fold: ([a, b]) => a & b, wasm: bitwise('and'), c: masks.logic('and', '&') },
+  or: { result: 'same', commutes: true, fold: ([a, b]) => a | b, wasm: bitwise('or'), c: masks.logic('or', '|') },
+  xor: { result: 'same', commutes: true, fold: ([a, b]) => a ^ b, wasm: bitwise('xor'), c: masks.logic('xor', '^') },
+  not: {
+    result: 'bool',
+    fold: ([a]) => !a,
+    wasm: ({ vector }, a) => `(${vector ? 'v128.not' : 'i32.eqz'} ${a})`,
+    c: masks.invert,
+  },
   /** Shifts use the low 5 bits of the count. */
-  shiftLeft: { result: 'same', fold: ([a, b]) => a << b, wasm: typed('shl') },
-  shiftRight: { result: 'same', fold: ([a, b], type) => (type === 'u32' ? a >>> b : a >> b), wasm: signed('shr') },
-  leadingZeros: { result: 'same', fold: ([a]) => Math.clz32(a), wasm: scalarOnly(typed('clz')) },
-  less: { result: 'bool', fold: ([a, b]) => a < b, wasm: signed('lt') },
-  lessEqual: { result: 'bool', fold: ([a, b]) => a <= b, wasm: signed('le') },
-  equal: { result: 'bool', commutes: true, fold: ([a, b]) => a === b, wasm: typed('eq') },
+  shiftLeft: { result: 'same', fold: ([a, b]) => a << b, wasm: typed('shl'), c: arithmetic.shiftLeft },
+  shiftRight: {
+    result: 'same',
+    fold: ([a, b], type) => (type === 'u32' ? a >>> b : a >> b),
+    wasm: signed('shr'),
+    c: (_, a, b) => `(${a} >> (${b} & 31))`,
+  },
+  leadingZeros: {
+    result: 'same',
+    fold: ([a]) => Math.clz32(a),
+    wasm: scalarOnly(typed('clz')),
+    c: arithmetic.leadingZeros,
+  },
+  less: { result: 'bool', fold: ([a, b]) => a < b, wasm: signed('lt'), c: masks.comparison('less', '<') },
+  lessEqual: { result: 'bool', fold: ([a, b]) => a <= b, wasm: signed('le'), c: masks.comparison('lessEqual', '<=') },
+  equal: {
+    result: 'bool',
+    commutes: true,
+    fold: ([a, b]) => a === b,
+    wasm: typed('eq'),
+    c: masks.comparison('equal', '=='),
+  },
   /** `condition ? a : b`. */
   select: {
     result: 'same',
     fold: ([condition, a, b]) => (condition ? a : b),
     wasm: ({ vector }, condition, a, b) => `(${vector ? 'v128.bitselect' : 'select'} ${a} ${b} ${condition})`,
+    c: masks.select,
   },
   /** `condition ? a : 0`. */
   keep: {
@@ -123,21 +175,24 @@ const table = {
     fold: ([condition, a]) => (condition ? a : 0),
     wasm: ({ vector, prefix }, condition, a) =>
       vector ? `(v128.and ${condition} ${a})` : `(select ${a} (${prefix}.const 0) ${condition})`,
+    c: masks.keep,
   },
   /**
    * Keeps a number's value as nearly as it can, but for i32 and u32, which keep their bits.
    * A float becomes an i32 by truncation, and the result is unspecified if it does not fit.
    */
-  convert: { result: 'given', fold: ([a]) => a, wasm: convertInWasm },
+  convert: { result: 'given', fold: ([a]) => a, wasm: convertInWasm, c: arithmetic.convert },
   bitsOfSingle: {
     result: 'i32',
     fold: ([a]) => bitsOfSingle(a),
     wasm: ({ vector }, a) => (vector ? a : `(i32.reinterpret_f32 ${a})`),
+    c: ({ vector }, a) => reinterpret(vector, 'f32', 'i32', a),
   },
   singleFromBits: {
     result: 'f32',
     fold: ([a]) => singleFromBits(a),
     wasm: ({ vector }, a) => (vector ? a : `(f32.reinterpret_i32 ${a})`),
+    c: ({ vector }, a) => reinterpret(vector, 'i32', 'f32', a),
   },
   highWord: {
     result: 'i32',
@@ -146,11 +201,13 @@ const table = {
       vector
         ? shuffleWords([1, 3, 1, 3], a, a)
         : `(i32.wrap_i64 (i64.shr_u (i64.reinterpret_f64 ${a}) (i64.const 32)))`,
+    c: arithmetic.wordOf(1),
   },
   lowWord: {
     result: 'i32',
     fold: ([a]) => lowWord(a),
     wasm: ({ vector }, a) => (vector ? shuffleWords([0, 2, 0, 2], a, a) : `(i32.wrap_i64 (i64.reinterpret_f64 ${a}))`),
+    c: arithmetic.wordOf(0),
   },
   doubleFromWords: {
     result: 'f64',
@@ -159,6 +216,7 @@ const table = {
       vector
         ? shuffleWords([0, 4, 1, 5], low, high)
         : `(f64.reinterpret_i64 (i64.or (i64.shl (i64.extend_i32_u ${high}) (i64.const 32)) (i64.extend_i32_u ${low})))`,
+    c: arithmetic.joinWords,
   },
 } satisfies Record<string, Operation>;
 

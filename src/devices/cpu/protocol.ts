@@ -5,7 +5,9 @@ import type { Storage } from '../../data/layout.ts';
 import type { Progress, Step } from '../../program/steps.ts';
 
 /** A compiled kernel, in a form that can be sent to a worker. */
-export type Code = { readonly kind: 'wasm'; readonly module: WebAssembly.Module };
+export type Code =
+  | { readonly kind: 'wasm'; readonly module: WebAssembly.Module }
+  | { readonly kind: 'native'; readonly address: bigint };
 
 export type ChunkFunction = (args: number, chunk: number, thread: number) => number;
 

@@ -1,5 +1,6 @@
 /** The entry point of a worker thread. */
 
+import { linkNative } from '#native';
 import { serve } from '#threads';
 import { CrewMember } from './crew.ts';
 import type { ChunkFunction, Code, Reply, Request } from './protocol.ts';
@@ -11,6 +12,7 @@ serve((request: Request): Reply => {
   return new CrewMember(request, functions).work();
 });
 
-function load({ module }: Code, memory: WebAssembly.Memory): ChunkFunction {
-  return new WebAssembly.Instance(module, { env: { memory } }).exports.run as ChunkFunction;
+function load(code: Code, memory: WebAssembly.Memory): ChunkFunction {
+  if (code.kind === 'native') return linkNative(code.address, memory);
+  return new WebAssembly.Instance(code.module, { env: { memory } }).exports.run as ChunkFunction;
 }
