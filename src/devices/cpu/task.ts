@@ -43,13 +43,8 @@ export function createTask(
       words[slot / 4] = partials;
       for (const [k, column] of columns.entries()) {
         const identity = identityOf(joiner, typeOfStorage(column.storage));
-        totals.push({
-          ...placeOf(argument, column),
-          joiner,
-          identity,
-          partials: partials + 8 * k,
-          stride: columns.length,
-        });
+        const total = { joiner, identity, partials: partials + 8 * k, stride: columns.length };
+        totals.push(Object.assign(placeOf(argument, column), total));
       }
     } else {
       const segments = allocationOf<Segments>(argument.store);
@@ -59,7 +54,12 @@ export function createTask(
   return { index, code, args, chunks, totals };
 }
 
-/** A column's first entry. */
+/** A column's first entry. Its address is looked up each time it is sent, since a tile's array moves as it grows. */
 export function placeOf({ store, segment }: BufferArgument, column: Column = store.layout.columns[0]): Place {
-  return { address: allocationOf<Segments>(store).columnAddress(segment, column), storage: column.storage };
+  return {
+    get address() {
+      return allocationOf<Segments>(store).columnAddress(segment, column);
+    },
+    storage: column.storage,
+  };
 }
