@@ -5,7 +5,7 @@
 
 import { type Columns, packContents, unpackFlat, unpackValue } from './columns.ts';
 import { type Column, columnsOf, type Layout, type LayoutNode, type TypedArray } from './layout.ts';
-import type { HostValue, ScalarSchema, Schema, StructSchema, Value } from './schema.ts';
+import { describe, type HostValue, type ScalarSchema, type Schema, type StructSchema, type Value } from './schema.ts';
 
 export interface Store {
   /** Its device, to compare by identity. */
@@ -130,8 +130,16 @@ export class TileBuffer<S extends Schema = Schema, Part extends 'tile' | 'thread
     return this.store.layout.root.schema as S;
   }
 
-  /** One tile's array, for the host to read or write. */
+  /** The length of each tile's array, as it is now. */
+  get lengths(): number[] {
+    return [...this.store.lengths];
+  }
+
+  /** One tile's array, for the host to read or write. Disposing of it frees every tile's. */
   tile(index: number): DeviceBuffer<S> {
+    const count = this.store.lengths.length;
+    if (!Number.isInteger(index) || index < 0 || index >= count)
+      throw new RangeError(`cannot take tile ${describe(index)}: the buffer has ${count} tiles`);
     return new DeviceBuffer(this.store, index, this.store.layout.root);
   }
 

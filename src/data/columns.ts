@@ -20,8 +20,8 @@ export function createColumns(node: LayoutNode, count: number): Columns {
 
 /** Checks and copies host contents, given as an array of values or as a flat typed array. */
 export function packContents(node: LayoutNode, contents: unknown, name: string): { count: number; columns: Columns } {
-  if (!Array.isArray(contents) && !ArrayBuffer.isView(contents)) {
-    throw new TypeError(`${name} must be an array or a typed array, not ${describe(contents)}`);
+  if (!Array.isArray(contents) && !holdsNumbers(contents)) {
+    throw new TypeError(`${name} must be an array or a typed array of numbers, not ${describe(contents)}`);
   }
   const items = contents as ArrayLike<unknown>;
   if (ArrayBuffer.isView(contents)) return packFlat(node, items as ArrayLike<number>, name);
@@ -72,6 +72,8 @@ export function unpackValue(node: LayoutNode, columns: Columns, index: number): 
 export function unpackFlat(node: LayoutNode, columns: Columns, count: number, into?: TypedArray): TypedArray {
   const scalars = scalarsOf(node, 0);
   const { length } = scalars;
+  if (into && !holdsNumbers(into))
+    throw new TypeError(`the array to read into must be a typed array of numbers, not ${describe(into)}`);
   if (into && into.length !== count * length) {
     throw new RangeError(`the array to read into has length ${into.length}, and must have ${count * length}`);
   }
@@ -113,6 +115,10 @@ function scalarsOf(node: LayoutNode, entry: number): { column: Column; entry: nu
   if (node.kind === 'struct') return [...node.fields.values()].flatMap((field) => scalarsOf(field, entry));
   const { length } = node.schema;
   return Array.from({ length }, (_, k) => scalarsOf(node.element, entry * length + k)).flat();
+}
+
+function holdsNumbers(value: unknown): boolean {
+  return ArrayBuffer.isView(value) && ![DataView, BigInt64Array, BigUint64Array].some((type) => value instanceof type);
 }
 
 function fits(storage: Storage, value: unknown): boolean {

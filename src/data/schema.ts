@@ -83,6 +83,8 @@ export const bool: ScalarSchema<'bool'> = scalar('bool', Boolean);
  * const Body = struct({ position: vec3, velocity: vec3, mass: real });
  */
 export function struct<const F extends Fields>(fields: F): StructSchema<F> {
+  if (typeof fields !== 'object' || fields === null || Array.isArray(fields))
+    throw new TypeError(`struct takes an object of schemas, such as { mass: real }, not ${describe(fields)}`);
   for (const [name, field] of Object.entries(fields)) requireSchema(field, `the struct's field '${name}'`);
   return Object.freeze({ kind: 'struct', fields: Object.freeze({ ...fields }) });
 }
@@ -91,7 +93,7 @@ export function struct<const F extends Fields>(fields: F): StructSchema<F> {
 export function array<Element extends Schema>(element: Element, length: number): ArraySchema<Element> {
   requireSchema(element, "an array's element");
   if (!Number.isInteger(length) || length < 1) {
-    throw new RangeError(`an array's length must be a whole number from 1, not ${length}`);
+    throw new RangeError(`an array's length must be a whole number from 1, not ${describe(length)}`);
   }
   return Object.freeze({ kind: 'array', element, length });
 }
@@ -131,6 +133,8 @@ export function describe(value: unknown): string {
   if (isSchema(value)) return `the schema ${schemaName(value)}`;
   if (typeof value === 'function') return 'a function';
   if (Array.isArray(value)) return `an array of ${value.length}`;
+  if (ArrayBuffer.isView(value)) return `a ${value.constructor.name}`.replace(/^a I/, 'an I');
+  if (typeof value === 'bigint') return `the bigint ${value}`;
   if (typeof value === 'object' && value !== null) return value instanceof Promise ? 'a promise' : 'an object';
   return String(value);
 }

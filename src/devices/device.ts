@@ -52,6 +52,8 @@ export class Device {
 
   /** An array of zeros for each tile, with these lengths. */
   tileBuffer<S extends Schema>(schema: S, lengths: readonly number[]): TileBuffer<S> {
+    if (typeof lengths?.[Symbol.iterator] !== 'function')
+      throw new TypeError(`a tile buffer needs an array with a length for each tile, not ${describe(lengths)}`);
     return new TileBuffer(this.createStore(schema, lengths), 'tile');
   }
 

@@ -2,7 +2,7 @@
 
 import { input, output } from '../data/access.ts';
 import { DeviceBuffer } from '../data/buffer.ts';
-import type { real, Schema } from '../data/schema.ts';
+import { type real, type Schema, sameSchema, schemaName } from '../data/schema.ts';
 import { type Kernel, kernel } from './kernel.ts';
 import type { Program } from './program.ts';
 
@@ -11,6 +11,8 @@ const kernels = new WeakMap<Schema, Kernel>();
 /** Copies one buffer into another of the same schema and length. */
 export function copy<S extends Schema>(from: DeviceBuffer<S>, to: DeviceBuffer<S>): Program {
   if (!(from instanceof DeviceBuffer && to instanceof DeviceBuffer)) throw new TypeError('copy takes two buffers');
+  if (!sameSchema(from.schema, to.schema))
+    throw new TypeError(`cannot copy a buffer of ${schemaName(from.schema)} into one of ${schemaName(to.schema)}`);
   if (from.length !== to.length)
     throw new RangeError(`cannot copy a buffer of length ${from.length} into one of length ${to.length}`);
   const copier = kernels.get(from.schema) ?? copierOf(from.schema as typeof real);

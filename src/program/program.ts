@@ -4,7 +4,7 @@ import { DeviceBuffer } from '../data/buffer.ts';
 import { describe } from '../data/schema.ts';
 import type { Launch } from './launch.ts';
 
-/** A buffer of one scalar, which is true unless it is 0 or false. A reduction usually fills it. */
+/** A buffer of one scalar, which is true unless it is 0, NaN or false. A reduction usually fills it. */
 export type Flag = DeviceBuffer;
 
 export type Program =
