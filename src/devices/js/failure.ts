@@ -44,9 +44,15 @@ export function toKernelError(error: Error, { capture }: KernelDefinition, body:
 }
 
 function couldCause({ kind, site, args }: Stop, error: Error): boolean {
-  if (!(error instanceof BadIndex)) return kind === 'fail';
+  if (!(error instanceof BadIndex))
+    return kind === 'fail' && wordingOf(site.explain(args.map(() => 0))) === wordingOf(error.message);
   if (error.parameter !== undefined) return site.explain(error.values) === error.message;
   return kind === 'check' && args[1].kind === 'constant' && args[1].value === error.values[1];
+}
+
+/** A message without its numbers. */
+function wordingOf(message: string): string {
+  return message.replace(/-?(\d[\d.]*(e[+-]\d+)?|Infinity)|NaN|true|false/g, '');
 }
 
 /** The site at the innermost frame that has one. Of several on that line, it is the narrowest around the column. */

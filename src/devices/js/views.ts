@@ -125,7 +125,7 @@ class StructTarget {
     this.index = index;
   }
 
-  [INSPECT](): object {
+  [INSPECT](this: Parts): object {
     return { ...this };
   }
 }
