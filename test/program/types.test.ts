@@ -1,0 +1,91 @@
+import { spawnSync } from 'node:child_process';
+import { copyFileSync, symlinkSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { createProject } from '../plugin/project.ts';
+
+const TSC = createRequire(import.meta.url).resolve('typescript/bin/tsc');
+
+function tsc(...args) {
+  const { stdout, stderr, status } = spawnSync(process.execPath, [TSC, ...args], { encoding: 'utf8' });
+  return { output: stdout + stderr, status };
+}
+
+/** Under noUncheckedIndexedAccess, `sure` is the `!` that follows an index. */
+const program = (sure) => `
+import { any, bool, copy, createDevice, i32, inOut, incoming, input, kernel, local, output, real, repeat, repeatWhile,
+  struct, sum, sumLanes, type Vec3, vec3, vertex } from 'tilework';
+
+const Body = struct({ position: vec3, velocity: vec3, mass: real });
+
+const drift = kernel({ bodies: inOut(Body), dt: real }, (i, { bodies, dt }) => {
+  'use kernel';
+  const body = bodies[i]${sure};
+  body.position = body.position.add(body.velocity.mul(dt));
+});
+
+const device = await createDevice();
+const bodies = device.buffer(Body, [{ position: vec3(0, 0, 0), velocity: vec3(1, 2, 3), mass: 1 }]);
+await device.run(repeat(100, drift.over(bodies.length, { bodies, dt: 0.01 })));
+console.log((await bodies.read())[0]${sure}.position.x);
+
+const measure = kernel({ bodies: input(Body), wind: vec3, drag: sum(vec3), moving: any(), speeds: output(real) },
+  (i, { bodies, wind, drag, moving, speeds }) => {
+    'use kernel';
+    const { velocity } = bodies[i]${sure};
+    drag.add(wind.sub(velocity));
+    moving.add(velocity.x > 0);
+    speeds[i] = velocity.length();
+    // @ts-expect-error: an input cannot be written
+    bodies[i]${sure}.mass = 1;
+    // @ts-expect-error: a vector is immutable
+    velocity.x = 1;
+    // @ts-expect-error: a real is not a vector
+    speeds[i] = velocity;
+  });
+const [drag, moving, speeds] = [device.buffer(vec3, 1), device.buffer(bool, 1), device.buffer(real, new Float32Array(1))];
+const condition = measure.over(1, { bodies, wind: { x: 1, y: 0, z: 0 }, drag, moving, speeds });
+await device.run(repeatWhile(condition, moving, copy(bodies, device.buffer(Body, 1))));
+export const results: [Vec3[], Int32Array, number] =
+  [await drag.read(), await device.buffer(i32, 1).read(), (await bodies.field('position').read()).length];
+
+const receive = vertex({ mail: incoming(i32), got: local(i32) }, (tile, { mail, got }) => {
+  'use kernel';
+  got[0] = sumLanes(3, 0, (k) => mail[tile]${sure}[k]${sure});
+});
+receive.over(1, { mail: device.tileBuffer(i32, [3]), got: device.tileBuffer(i32, [1]) });
+
+// @ts-expect-error: dt is missing
+drift.over(1, { bodies });
+// @ts-expect-error: the buffer holds another schema
+drift.over(1, { bodies: speeds, dt: 1 });
+// @ts-expect-error: there is no such field
+bodies.field('charge');
+// @ts-expect-error: mass is missing
+device.buffer(Body, [{ position: vec3(0, 0, 0), velocity: vec3(0, 0, 0) }]);
+// @ts-expect-error: a vertex takes tile buffers
+receive.over(1, { mail: device.buffer(i32, 3), got: device.buffer(i32, 1) });
+`;
+
+const settings = (file, extra) =>
+  JSON.stringify({
+    compilerOptions: { strict: true, noEmit: true, target: 'es2022', module: 'nodenext', types: [], ...extra },
+    files: [file],
+  });
+
+test("a user's kernels take their types from the schemas, also under noUncheckedIndexedAccess", () => {
+  const folder = createProject({
+    'package.json': '{ "type": "module" }',
+    'strict.ts': program(''),
+    'strict.json': settings('strict.ts'),
+    'unchecked.ts': program('!'),
+    'unchecked.json': settings('unchecked.ts', { noUncheckedIndexedAccess: true }),
+  });
+  const installed = join(folder, 'node_modules/tilework');
+  expect(tsc('--noCheck', '--outDir', join(installed, 'dist'))).toEqual({ output: '', status: 0 });
+  copyFileSync('package.json', join(installed, 'package.json'));
+  symlinkSync(join(process.cwd(), 'node_modules'), join(installed, 'node_modules'), 'junction');
+  for (const name of ['strict.json', 'unchecked.json'])
+    expect(tsc('--project', join(folder, name))).toEqual({ output: '', status: 0 });
+});
