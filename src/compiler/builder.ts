@@ -10,6 +10,8 @@ import { OPERATIONS, type OperationName } from './operations.ts';
 /** A block being built, with the values that may be reused in it. */
 export interface Scope {
   readonly parent: Scope | undefined;
+  /** What the parent gained after this id comes later in the code, so this scope cannot use it. */
+  readonly firstId: number;
   readonly block: Instruction[];
   readonly known: Map<string, Value>;
 }
@@ -32,7 +34,7 @@ export function createVariable(type: Type, lanes = 1): Variable {
 }
 
 export class Builder {
-  private readonly prologue: Scope = { parent: undefined, block: [], known: new Map() };
+  private readonly prologue: Scope = { parent: undefined, firstId: 0, block: [], known: new Map() };
   private readonly hoisted = new Set<Value>();
   scope: Scope = this.nest(this.prologue);
 
@@ -41,7 +43,7 @@ export class Builder {
   }
 
   nest(parent: Scope = this.scope): Scope {
-    return { parent, block: [], known: new Map() };
+    return { parent, firstId: nextId, block: [], known: new Map() };
   }
 
   /** Builds at the end of a scope, which may have been left earlier. */
@@ -75,10 +77,8 @@ export class Builder {
       this.scope.block.push(instruction);
       return instruction;
     }
-    for (let scope: Scope | undefined = this.scope; scope; scope = scope.parent) {
-      const known = scope.known.get(key);
-      if (known) return known;
-    }
+    const known = this.find(key);
+    if (known) return known;
     const hoists =
       isSpeculable(instruction) && instruction.kind !== 'lane' && args.every((arg) => this.hoisted.has(arg));
     const scope = hoists ? this.prologue : this.scope;
@@ -151,6 +151,16 @@ export class Builder {
 
   breakIf(condition: Value, label: Label): void {
     this.if(condition, () => this.emit({ kind: 'break', label }));
+  }
+
+  private find(key: string): Value | undefined {
+    let before = Infinity;
+    for (let scope = this.scope; scope.parent; scope = scope.parent) {
+      const known = scope.known.get(key);
+      if (known && known.id < before) return known;
+      before = scope.firstId;
+    }
+    return this.prologue.known.get(key);
   }
 }
 

@@ -108,6 +108,15 @@ const RULES: Partial<Record<OperationName, Rule>> = {
       : narrowComparison('equal')(builder, args, instruction),
   convert(builder, [a], { type }) {
     if (a.type === type) return a;
+    const isChoice = isOperation(a, 'select') || isOperation(a, 'keep');
+    if (isChoice && a.type === 'f64' && a.args.slice(1).every(({ kind }) => kind === 'constant')) {
+      const [condition, ...arms] = a.args;
+      return builder.operation(
+        arms.length > 1 ? 'select' : 'keep',
+        condition,
+        ...arms.map((arm) => builder.convert(arm, type)),
+      );
+    }
     if (!isOperation(a, 'convert')) return undefined;
     const [origin] = a.args;
     // A step that lost nothing can be skipped.

@@ -1,9 +1,10 @@
-/** Machine IR as WebAssembly text. Each value gets a local, and the engine's compiler allocates the registers. */
+/** Machine IR as WebAssembly text. Values live in locals, and the engine's compiler allocates the registers. */
 
 import { type Storage, sizeOf } from '../../data/layout.ts';
 import { constantOf } from '../identities.ts';
 import { type Block, isFloat, type Joiner, type MachineInstruction, type Type, type Value } from '../ir.ts';
 import { addressOf } from './address.ts';
+import { innerOperandOf, Locals, lastUsesIn, type Typed } from './wasm-locals.ts';
 import {
   buildVector,
   extractLane,
@@ -27,33 +28,25 @@ export function emitWasm(body: Block): string {
   return `(module
 (import "env" "memory" (memory 1 65536 shared))
 (func (export "run") (param $arguments i32) (param $chunk i32) (param $thread i32) (result i32)
-(local ${emitter.locals.join(' ')})
+(local ${emitter.locals.types.join(' ')})
 ${emitter.lines.join('\n')}
 (i32.const 0)))`;
 }
 
-interface Typed {
-  readonly id: number;
-  readonly type: Type;
-  readonly lanes: number;
-}
-
-const PARAMETER_COUNT = 3;
-
 class Emitter {
-  readonly locals: string[] = [];
+  readonly locals = new Locals();
   readonly lines: string[] = [];
-  /** The first local of each value and variable, and the number of each label. */
-  private readonly numbers = new Map<number, number>();
+  private readonly labels = new Map<number, number>();
   private readonly inlined = new Map<number, Parts>();
 
   block(block: Block): void {
-    for (const instruction of block as readonly MachineInstruction[]) {
+    const dying = lastUsesIn(block);
+    for (const [k, instruction] of (block as readonly MachineInstruction[]).entries()) {
       const result = this.instruction(instruction);
-      if (!result) continue;
       const isLeaf = instruction.kind === 'parameter' || (instruction.kind === 'constant' && instruction.lanes === 1);
-      if (isLeaf) this.inlined.set(instruction.id, result);
-      else this.assign(instruction, result);
+      if (result && isLeaf) this.inlined.set(instruction.id, result);
+      else if (result) this.assign(instruction, result);
+      for (const id of dying[k]) this.locals.release(id);
     }
   }
 
@@ -74,7 +67,7 @@ class Emitter {
         return [`(local.get $${instruction.name})`];
       case 'operation':
         if (lanes === 1) return [scalarOperation(instruction.name, args[args.length - 1].type, type, scalars)];
-        return vectorOperation(instruction.name, type, lanes, operands, this.splatted(args[args.length - 1]));
+        return vectorOperation(instruction.name, type, lanes, operands, this.countOf(instruction));
       case 'vector': {
         const constants = args.map(constantOf);
         return constants.every((value) => value !== undefined)
@@ -127,30 +120,21 @@ class Emitter {
   }
 
   private label({ id }: { id: number }): string {
-    this.numbers.set(id, this.numbers.get(id) ?? this.numbers.size);
-    return `$l${this.numbers.get(id)}`;
-  }
-
-  private localsOf(value: Typed): number[] {
-    const count = partCount(value);
-    if (!this.numbers.has(value.id)) {
-      this.numbers.set(value.id, PARAMETER_COUNT + this.locals.length);
-      this.locals.push(...times(count, () => (value.lanes === 1 ? scalarTypeOf(value.type) : 'v128')));
-    }
-    return times(count, (k) => (this.numbers.get(value.id) as number) + k);
+    this.labels.set(id, this.labels.get(id) ?? this.labels.size);
+    return `$l${this.labels.get(id)}`;
   }
 
   private partsOf(value: Typed): Parts {
-    return this.inlined.get(value.id) ?? this.localsOf(value).map((local) => `(local.get ${local})`);
+    return this.inlined.get(value.id) ?? this.locals.of(value).map((local) => `(local.get ${local})`);
   }
 
   private assign(target: Typed, parts: Parts): void {
-    for (const [k, local] of this.localsOf(target).entries()) this.lines.push(`(local.set ${local} ${parts[k]})`);
+    for (const [k, local] of this.locals.of(target).entries()) this.lines.push(`(local.set ${local} ${parts[k]})`);
   }
 
-  private splatted(value: Value): string | undefined {
-    if (value.kind === 'constant') return scalarConstant(value.type, value.value);
-    return value.kind === 'vector' && value.args.length === 1 ? this.partsOf(value.args[0])[0] : undefined;
+  private countOf(shift: Value): string | undefined {
+    const [count, inner] = [shift.args[shift.args.length - 1], innerOperandOf(shift)];
+    return count.kind === 'constant' ? scalarConstant(count.type, count.value) : inner && this.partsOf(inner)[0];
   }
 
   private address(args: readonly Value[], storage: Storage, part = 0): string {

@@ -3,21 +3,23 @@
 import { pow, remainder } from '../../math/elementary.ts';
 import { isFloat, type Value } from '../ir.ts';
 import type { OperationName } from '../operations.ts';
+import { choose } from './cells.ts';
 import type { Context } from './context.ts';
 import {
   exactRatio,
   irTypeOf,
   isInteger,
-  isNullish,
   isWhole,
   type NumberType,
   numberOf,
   numberTypeOf,
+  toCondition,
   toInt32,
   toNumber,
   valueAs,
   widerOf,
 } from './numbers.ts';
+import { assumeSet, isNullish, unsetOf, whenUnset } from './unset.ts';
 import { type KernelValue, kindOf, known, type Numeric, type Scalar, scalar, typeOf } from './values.ts';
 
 interface Operator {
@@ -27,6 +29,9 @@ interface Operator {
 
 /** Past this power, repeated multiplication would round worse than `pow` does. */
 const LARGEST_UNROLLED_POWER = 16;
+
+/** A product with a constant up to this is taken for index arithmetic, which stays in 32 bits. */
+const LARGEST_STRIDE = 256;
 
 const OPERATORS: Readonly<Record<string, Operator>> = {
   '+': { now: (a, b) => a + b, lower: (context, a, b) => sum(context, 'add', a, b) },
@@ -49,13 +54,15 @@ const OPERATORS: Readonly<Record<string, Operator>> = {
 
 export function applyOperator(context: Context, operator: string, left: KernelValue, right: KernelValue): KernelValue {
   if (operator === '===' || operator === '==') return equal(context, left, right, operator === '===');
-  if (operator === '!==' || operator === '!=') {
-    const same = equal(context, left, right, operator === '!==');
-    return same.kind === 'scalar' ? scalar(context.builder.operation('not', same.value)) : known(!same.value);
-  }
+  if (operator === '!==' || operator === '!=') return not(context, equal(context, left, right, operator === '!=='));
   const [a, b] = [toNumber(context, left), toNumber(context, right)];
   const { now, lower } = OPERATORS[operator];
   return a.kind === 'static' && b.kind === 'static' ? known(now(a.value, b.value)) : lower(context, a, b);
+}
+
+export function not(context: Context, value: KernelValue): KernelValue {
+  const condition = toCondition(context, value);
+  return typeof condition === 'boolean' ? known(!condition) : scalar(context.builder.operation('not', condition));
 }
 
 export function negate(context: Context, number: Numeric): Numeric {
@@ -69,7 +76,7 @@ export function negate(context: Context, number: Numeric): Numeric {
 export function roundWith(context: Context, mode: 'floor' | 'ceil' | 'trunc' | 'round', number: Scalar): Scalar {
   const { builder } = context;
   if (isWhole(numberTypeOf(number))) return number;
-  if (number.ratio && mode !== 'round' && isInteger(commonType(...number.ratio))) {
+  if (number.ratio && mode !== 'round' && areNarrow(...number.ratio)) {
     return divideIntegers(context, mode, ...number.ratio);
   }
   const { value } = number.ratio ? exactRatio(context, number.ratio) : number;
@@ -92,15 +99,32 @@ export function commonType(...numbers: readonly Numeric[]): NumberType {
 /** Calls a function of `math/` with all arguments as floats of one type. */
 export function callElementary(context: Context, fn: unknown, numbers: readonly Numeric[]): KernelValue {
   const type = irTypeOf(context, widerOf(commonType(...numbers), 'fraction'));
-  return context.call(
-    known(fn),
-    numbers.map((number) => scalar(valueAs(context, number, type))),
-  );
+  const args = numbers.map((number) => scalar(valueAs(context, number, type)));
+  // An earlier pass may have made this call with the other type, and its locals must not widen these.
+  return context.along(type, () => context.call(known(fn), args));
 }
 
 /** The type of `a + b`, `a - b` and `a * b`. Integers are signed, so that an unsigned count minus 1 can be -1. */
 function arithmeticType(a: Numeric, b: Numeric): NumberType {
   return isInteger(numberTypeOf(a)) && isInteger(numberTypeOf(b)) ? 'i32' : commonType(a, b);
+}
+
+/** Whether all are integers that 32 bits surely hold. */
+function areNarrow(...numbers: readonly Numeric[]): boolean {
+  return isInteger(commonType(...numbers)) && !numbers.some(mayHaveWrapped);
+}
+
+export function mayHaveWrapped(number: Numeric): boolean {
+  return number.kind === 'scalar' && number.exact !== undefined;
+}
+
+/** An integer result, with its true value if there is reason to think that it can pass 2^31. */
+function withExact(context: Context, value: Value, name: OperationName, operands: readonly Numeric[]): Scalar {
+  const isStride = (n: Numeric): boolean => n.kind === 'static' && Math.abs(n.value) <= LARGEST_STRIDE;
+  const isLarge = (n: Numeric): boolean => mayHaveWrapped(n) || numberTypeOf(n) === 'u32';
+  if (!operands.some(isLarge) && (name !== 'multiply' || operands.some(isStride))) return scalar(value);
+  const exact = context.builder.operation(name, ...operands.map((number) => valueAs(context, number, 'f64')));
+  return { kind: 'scalar', value, exact };
 }
 
 function sum(context: Context, name: 'add' | 'subtract', a: Numeric, b: Numeric): Scalar {
@@ -111,13 +135,15 @@ function sum(context: Context, name: 'add' | 'subtract', a: Numeric, b: Numeric)
   const signed = (value: Value): Value => (name === 'add' ? value : builder.operation('negate', value));
   if (right) return scalar(builder.operation('multiplyAdd', signed(right[0]), right[1], x));
   if (left) return scalar(builder.operation('multiplyAdd', ...left, signed(y)));
-  return numberOf(builder.operation(name, x, y), type);
+  const value = builder.operation(name, x, y);
+  return type === 'i32' ? withExact(context, value, name, [a, b]) : numberOf(value, type);
 }
 
 function multiply(context: Context, a: Numeric, b: Numeric): Scalar {
   const type = arithmeticType(a, b);
   const [x, y] = [a, b].map((number) => valueAs(context, number, irTypeOf(context, type)));
   const value = context.builder.operation('multiply', x, y);
+  if (type === 'i32') return withExact(context, value, 'multiply', [a, b]);
   return context.target.fuses && !isWhole(type) ? { kind: 'scalar', value, product: [x, y] } : numberOf(value, type);
 }
 
@@ -130,8 +156,8 @@ function divide(context: Context, a: Numeric, b: Numeric): Scalar {
 
 function modulo(context: Context, a: Numeric, b: Numeric): KernelValue {
   const type = commonType(a, b);
-  if (isInteger(type)) return divideIntegers(context, 'remainder', a, b);
-  if (type !== 'whole') return callElementary(context, remainder, [a, b]);
+  if (areNarrow(a, b)) return divideIntegers(context, 'remainder', a, b);
+  if (!isWhole(type)) return callElementary(context, remainder, [a, b]);
   const exact = callElementary(
     context,
     remainder,
@@ -217,22 +243,27 @@ function compare(context: Context, name: 'less' | 'lessEqual' | 'equal', a: Nume
   let type = irTypeOf(context, commonType(a, b));
   // An integer above 2^24 would round on its way to an f32, and a quotient by zero is no integer.
   const wide = (n: Numeric): boolean =>
-    n.kind === 'scalar' && (n.division !== undefined || (isFloat(type) && isWhole(numberTypeOf(n))));
-  if (wide(a) || wide(b)) type = 'f64';
+    n.kind === 'scalar' &&
+    (n.division !== undefined || mayHaveWrapped(n) || (isFloat(type) && isWhole(numberTypeOf(n))));
+  const rational = (n: Numeric): boolean => isWhole(numberTypeOf(n)) || (n.kind === 'scalar' && n.ratio !== undefined);
+  if (wide(a) || wide(b) || (isFloat(type) && rational(a) && rational(b))) type = 'f64';
   return scalar(context.builder.operation(name, valueAs(context, a, type), valueAs(context, b, type)));
 }
 
-function equal(
-  context: Context,
-  a: KernelValue,
-  b: KernelValue,
-  strict: boolean,
-): Scalar | ReturnType<typeof known<boolean>> {
+function equal(context: Context, a: KernelValue, b: KernelValue, strict: boolean): KernelValue {
   if (a.kind === 'static' && b.kind === 'static' && (strict || typeOf(a) === typeOf(b)))
     return known(a.value === b.value);
-  if ([a, b].some((value) => value.kind === 'static' && isNullish(context, value))) {
-    return known(isNullish(context, a) === isNullish(context, b));
+  if (isNullish(a) && !isNullish(b)) return equal(context, b, a, strict);
+  if (b.kind === 'static' && isNullish(b)) {
+    const unset = whenUnset(a, strict ? [b.value] : undefined);
+    return typeof unset === 'boolean' ? known(unset) : scalar(unset);
   }
+  const unset = unsetOf(a);
+  if (unset) {
+    const [ifUnset, ifSet] = [known(unset.as), assumeSet(a)].map((side) => equal(context, side, b, strict));
+    return choose(context, unset.when, ifUnset, ifSet);
+  }
+  if (unsetOf(b)) return equal(context, b, a, strict);
   if (strict && typeOf(a) !== typeOf(b)) return known(false);
   if (typeOf(a) === 'object') {
     context.refuse(`cannot compare ${kindOf(a)} with ${kindOf(b)}`, 'Compare their fields, or their indices.');

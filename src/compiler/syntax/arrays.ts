@@ -1,5 +1,6 @@
 /** The methods of local arrays. Their lengths are known while compiling, so each is unrolled. */
 
+import { not } from './arithmetic.ts';
 import { createArray } from './cells.ts';
 import type { Context } from './context.ts';
 import { fixedLength, getMember, itemsOf, requireShort, setMember } from './members.ts';
@@ -46,21 +47,83 @@ const map: Builtin = (context, [callback], array) =>
     indicesOf(context, array).map((k) => visit(context, array, k, callback)),
   );
 
-const search =
-  (stopsAt: boolean): Builtin =>
-  (context, [callback], array) => {
-    const from = (k: number): KernelValue => {
-      if (k === fixedLength(context, array, NAME)) return known(!stopsAt);
-      const [stop, goOn] = [() => known(stopsAt), () => from(k + 1)];
-      return lowerChoice(
+/** `found(k)` for the first entry that `matches`, or else `missing`. */
+function search(
+  context: Context,
+  array: KernelValue,
+  matches: (k: number) => KernelValue,
+  found: (k: number) => KernelValue,
+  missing: KernelValue,
+): KernelValue {
+  const length = fixedLength(context, array, NAME);
+  const from = (k: number): KernelValue =>
+    k === length
+      ? missing
+      : lowerChoice(
+          context,
+          toCondition(context, matches(k)),
+          () => found(k),
+          () => from(k + 1),
+        );
+  return from(0);
+}
+
+/** In `Array(n).fill(x)` nothing else names the array, so its entries can start with x, and are never unset. */
+function fillsNewArray(context: Context): boolean {
+  const { current } = context.frame;
+  if (current.type !== 'CallExpression' || current.callee.type !== 'MemberExpression') return false;
+  const { object } = current.callee;
+  return object.type === 'CallExpression' && context.text(object.callee) === 'Array';
+}
+
+const METHODS = {
+  map,
+  forEach(context, args, array) {
+    map(context, args, array);
+    return UNDEFINED;
+  },
+  reduce(context, [callback, first], array) {
+    const indices = indicesOf(context, array);
+    const start = first ?? getMember(context, array, known(indices.shift() ?? 0), NAME);
+    return indices.reduce((total, k) => visit(context, array, k, callback, total), start);
+  },
+  some: (context, [test], array) =>
+    search(
+      context,
+      array,
+      (k) => visit(context, array, k, test),
+      () => known(true),
+      known(false),
+    ),
+  every: (context, [test], array) =>
+    search(
+      context,
+      array,
+      (k) => not(context, visit(context, array, k, test)),
+      () => known(false),
+      known(true),
+    ),
+  findIndex: (context, [test], array) =>
+    search(context, array, (k) => visit(context, array, k, test), known, known(-1)),
+  entries(context, _, array) {
+    const pair = (item: KernelValue, k: number): KernelValue =>
+      context.along(k, () => createArray(context, [known(k), item]));
+    return createArray(context, itemsOf(context, array, NAME).map(pair));
+  },
+  fill(context, [value, ...range], array) {
+    if (range.length > 0) context.refuse('fill takes no range in a kernel', 'Use a loop.');
+    const indices = indicesOf(context, array);
+    if (fillsNewArray(context))
+      return createArray(
         context,
-        toCondition(context, visit(context, array, k, callback)),
-        stopsAt ? stop : goOn,
-        stopsAt ? goOn : stop,
+        indices.map(() => value),
       );
-    };
-    return from(0);
-  };
+    for (const k of indices) setMember(context, array, known(k), NAME, value);
+    return array;
+  },
+} satisfies Record<string, Builtin>;
+
+export const ARRAY_METHODS: readonly string[] = Object.keys(METHODS);
 
 export const ARRAY_FUNCTIONS: ReadonlyMap<unknown, Builtin> = new Map<unknown, Builtin>([
   [Array, (context, args) => (args.length === 1 ? withLength(context, args[0]) : createArray(context, args))],
@@ -75,37 +138,5 @@ export const ARRAY_FUNCTIONS: ReadonlyMap<unknown, Builtin> = new Map<unknown, B
       return callback ? map(context, [callback], array) : array;
     },
   ],
-  [Array.prototype.map, map],
-  [Array.prototype.some, search(true)],
-  [Array.prototype.every, search(false)],
-  [
-    Array.prototype.forEach,
-    (context, args, array) => {
-      map(context, args, array);
-      return UNDEFINED;
-    },
-  ],
-  [
-    Array.prototype.reduce,
-    (context, [callback, first], array) => {
-      const indices = indicesOf(context, array);
-      const start = first ?? getMember(context, array, known(indices.shift() ?? 0), NAME);
-      return indices.reduce((total, k) => visit(context, array, k, callback, total), start);
-    },
-  ],
-  [
-    Array.prototype.fill,
-    (context, [value, ...range], array) => {
-      if (range.length > 0) context.refuse('fill takes no range in a kernel', 'Use a loop.');
-      const indices = indicesOf(context, array);
-      // The entries of a new array start with this value, so they are never unset.
-      if (array.kind === 'aggregate' && array.createdAt === context.now() - 1)
-        return createArray(
-          context,
-          indices.map(() => value),
-        );
-      for (const k of indices) setMember(context, array, known(k), NAME, value);
-      return array;
-    },
-  ],
+  ...Object.entries(METHODS).map(([name, method]) => [Array.prototype[name as keyof typeof METHODS], method] as const),
 ]);

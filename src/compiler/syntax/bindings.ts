@@ -3,9 +3,11 @@
 import type { MemberExpression, Node, Pattern, Property } from 'estree';
 import { createAggregate, createArray, createCell, fromHost, readCell, writeCell } from './cells.ts';
 import type { Context } from './context.ts';
-import { getMember, itemsOf, type Key, keysOf, setMember } from './members.ts';
-import { isNullish, toNumber } from './numbers.ts';
-import { type Cell, type Environment, type KernelValue, typeOf, UNDEFINED } from './values.ts';
+import { getMember, itemsOf, type Key, keysOf, referenceTo, setMember } from './members.ts';
+import { toNumber } from './numbers.ts';
+import { lowerChoice } from './regions.ts';
+import { assumeSet, unsetOf, whenUnset } from './unset.ts';
+import { type Cell, type Environment, type KernelValue, UNDEFINED } from './values.ts';
 
 /** Something to assign to, whose object and key have been worked out once. */
 export interface Place {
@@ -41,7 +43,7 @@ export function lookUp(context: Context, name: string): KernelValue {
 export function placeOf(context: Context, node: Node): Place {
   if (node.type === 'MemberExpression') {
     const member = {
-      object: context.evaluate(node.object),
+      object: objectOf(context, node.object),
       key: keyOf(context, node),
       name: context.text(node.object),
     };
@@ -55,6 +57,18 @@ export function placeOf(context: Context, node: Node): Place {
   const name = context.text(node);
   const cell = findLocal(context, name) ?? context.at(node, () => refuseReassigned(context, name));
   return { read: () => readCell(context, cell), write: (value) => writeCell(context, cell, settled(value)) };
+}
+
+/** A write that could race is reported as a write, though a read comes first. */
+export function requireWritable(context: Context, { member }: Place): void {
+  if (member?.object.kind === 'buffer') referenceTo(context, member.object, member.key, member.name, 'write');
+}
+
+function objectOf(context: Context, node: Node): KernelValue {
+  if (node.type !== 'MemberExpression') return context.evaluate(node);
+  const place = placeOf(context, node);
+  context.at(node, () => requireWritable(context, place));
+  return place.read();
 }
 
 /** The key of a member expression or of a property. */
@@ -75,11 +89,13 @@ export function bindPattern(
   const bind = (inner: Pattern, part: KernelValue): void => bindPattern(context, inner, part, mode);
   context.at(pattern, () => {
     switch (pattern.type) {
-      case 'AssignmentPattern':
+      case 'AssignmentPattern': {
+        const given = (): KernelValue => (unsetOf(value)?.as === null ? value : assumeSet(value));
         return bind(
           pattern.left,
-          isNullish(context, value) && typeOf(value) === 'undefined' ? context.evaluate(pattern.right) : value,
+          lowerChoice(context, whenUnset(value, [undefined]), () => context.evaluate(pattern.right), given),
         );
+      }
       case 'ArrayPattern': {
         const items = itemsOf(context, value, 'the value');
         for (const [k, element] of pattern.elements.entries()) {

@@ -3,13 +3,14 @@
 import type { Function as FunctionNode } from 'estree';
 import { CAPTURE_VERSION, type Capture, captureOf } from '../../capture/captured.ts';
 import { UNCAPTURED_ADVICE } from '../diagnostic.ts';
+import { ARRAY_METHODS } from './arrays.ts';
 import { bindPattern, declareLocal } from './bindings.ts';
 import { builtinFor } from './builtins.ts';
 import { createArray, merge } from './cells.ts';
 import { type Arm, type Context, Unreachable } from './context.ts';
 import { emitBlock, inRegion } from './regions.ts';
 import { executeReturn } from './statements.ts';
-import { type Closure, type KernelValue, kindOf, UNDEFINED } from './values.ts';
+import { type Closure, isArray, type KernelValue, kindOf, UNDEFINED } from './values.ts';
 
 /** A function may be inlined in itself, as `v.map(() => w.map(...))` does, but a deeper chain is recursion. */
 const MOST_NESTED_CALLS_OF_ONE_FUNCTION = 24;
@@ -32,8 +33,16 @@ export function call(
   const capture = captureOf(callee.value);
   if (capture) return inline(context, closureOf(capture), args, self);
   const { current } = context.frame;
+  const text = current.type === 'CallExpression' ? context.text(current.callee) : 'this';
+  const { name } = callee.value;
+  if (self && isArray(self)) {
+    context.refuse(
+      `kernels cannot use an array's ${name}`,
+      `An array keeps its length, as in Array(8).fill(0). Use a loop, or one of: ${ARRAY_METHODS.join(', ')}.`,
+    );
+  }
   return context.refuse(
-    `cannot call ${current.type === 'CallExpression' ? context.text(current.callee) : 'this'}: ${callee.value.name || 'it'} is not a kernel function`,
+    `cannot call ${text}: ${name || 'it'} is not a kernel function`,
     `If it is yours, start its body with 'use kernel'. If it has that line, the build step did not see its file. ${UNCAPTURED_ADVICE}`,
   );
 }
@@ -70,7 +79,7 @@ function inline(
     context.calls.pop();
   });
   // With no early return, the result is simply the value at the end of the body.
-  const read = region.broken ? merge(context, returns, region.openedAt) : () => returns[0].value;
+  const read = region.brokenAt ? merge(context, returns, region.openedAt) : () => returns[0].value;
   for (const { scope } of returns) {
     if (scope !== region.scope) builder.within(scope, () => builder.emit({ kind: 'break', label: region.label }));
   }

@@ -5,11 +5,13 @@
  */
 
 import { Mat3 } from '../../data/matrix.ts';
+import { isSchema } from '../../data/schema.ts';
 import { Vector } from '../../data/vector.ts';
 import { isFloat, type Value, type Variable } from '../ir.ts';
 import type { Arm, Context } from './context.ts';
 import { irTypeOf, numberOf, numberTypeOf, toBoolean, toNumber, valueAs } from './numbers.ts';
-import { joinShapes, type Shape, typesOf } from './shapes.ts';
+import { hasFlag, joinShapes, type Shape, typesOf } from './shapes.ts';
+import { assumeSet, isNullish, unsetOf } from './unset.ts';
 import {
   type Aggregate,
   type Cell,
@@ -17,9 +19,9 @@ import {
   type KernelValue,
   kindOf,
   known,
+  originalsOf,
   scalar,
   typeOf,
-  UNDEFINED,
 } from './values.ts';
 
 export function createCell(context: Context, name: string, value: KernelValue): Cell {
@@ -32,11 +34,25 @@ export function createCell(context: Context, name: string, value: KernelValue): 
 }
 
 export function readCell(context: Context, { held }: Cell): KernelValue {
-  return held.kind === 'variables' ? readVariables(context, held.shape, held.variables, true) : held;
+  if (held.kind === 'variables') return readVariables(context, held.shape, held.variables, true);
+  if (held.kind !== 'picked') return held;
+  return pick(
+    context,
+    held.index,
+    held.among.map((cell) => readCell(context, cell)),
+  );
 }
 
-export function writeCell(context: Context, cell: Cell, value: KernelValue): void {
+/** A `part` of an object can be seen after a break that has skipped this write, which a local's scope prevents. */
+export function writeCell(context: Context, cell: Cell, value: KernelValue, part = false): void {
   const { held, key } = cell;
+  if (held.kind === 'picked') {
+    for (const [k, one] of held.among.entries()) {
+      const chosen = context.builder.operation('equal', held.index, k);
+      writeCell(context, one, choose(context, chosen, value, readCell(context, one)), part);
+    }
+    return;
+  }
   const between = context.regions.filter((region) => region.openedAt > cell.createdAt);
   if (between.some((region) => region.kind === 'lanes')) {
     context.refuse(
@@ -49,7 +65,8 @@ export function writeCell(context: Context, cell: Cell, value: KernelValue): voi
     for (const [k, part] of flatten(context, value, held.shape).entries()) context.builder.set(held.variables[k], part);
     return;
   }
-  if (between.some((region) => region.conditional)) {
+  const skippable = part && context.regions.some(({ brokenAt = 0 }) => brokenAt > cell.createdAt);
+  if (skippable || between.some((region) => region.conditional)) {
     widen(context, key, joinShapes(context, shapeOf(context, held), shapeOf(context, value)), true);
   }
   cell.held = value;
@@ -112,35 +129,61 @@ export function choose(context: Context, condition: Value, a: KernelValue, b: Ke
   return rebuild(context, shape, chosen, true);
 }
 
-export function shapeOf(context: Context, value: KernelValue): Shape {
-  const common = { name: kindOf(value), maybeUnset: 'maybeUnset' in value && value.maybeUnset };
+/** The cell that stands for `among[index]`. */
+export function pickedCell(index: Value, among: readonly Cell[]): Cell {
+  return { key: '', createdAt: 0, held: { kind: 'picked', index, among } };
+}
+
+/** `items[index]`, for an index in range. An object is not copied, so that a write to it reaches the right one. */
+export function pick(context: Context, index: Value, items: readonly KernelValue[]): KernelValue {
+  const among = items.filter((item) => item.kind === 'aggregate').filter((item) => isPlain(item) && !item.unset);
+  const names = ({ cells }: Aggregate): string => [...cells.keys()].join();
+  if (among.length < items.length || among.some((item) => names(item) !== names(among[0]))) {
+    return items.reduce((rest, item, k) => choose(context, context.builder.operation('equal', index, k), item, rest));
+  }
+  const partsNamed = (name: string): Cell[] => among.map(({ cells }) => cells.get(name) as Cell);
+  const cells = new Map(Array.from(among[0].cells.keys(), (name) => [name, pickedCell(index, partsNamed(name))]));
+  return { kind: 'aggregate', prototype: among[0].prototype, cells, createdAt: context.now(), among };
+}
+
+export function shapeOf(context: Context, given: KernelValue): Shape {
+  const value = tableAsAggregate(context, assumeSet(given));
+  const common = { name: kindOf(value), unset: unsetOf(given) };
+  if (value.kind === 'static' && isNullish(value))
+    return { ...common, kind: 'unset', unset: { as: value.value as null } };
   const type = typeOf(value);
-  if (type === 'undefined') return { ...common, kind: 'unset' };
   if (type === 'boolean') return { ...common, kind: 'boolean' };
   if (type === 'number') return { ...common, kind: 'number', type: numberTypeOf(toNumber(context, value)) };
   if (value.kind === 'reference') return { ...common, kind: 'reference', binding: value.binding, node: value.node };
   if (value.kind !== 'aggregate') return { ...common, kind: 'fixed', value };
   const parts = Array.from(
     value.cells,
-    ([name, { held }]) => [name, held.kind === 'variables' ? held.shape : shapeOf(context, held)] as const,
+    ([name, cell]) =>
+      [name, cell.held.kind === 'variables' ? cell.held.shape : shapeOf(context, readCell(context, cell))] as const,
   );
   return { ...common, kind: 'aggregate', prototype: value.prototype, parts: new Map(parts) };
 }
 
 /** The IR values of a value, in a shape that holds it. An object made before `since` still has another name. */
-export function flatten(context: Context, value: KernelValue, shape: Shape, since = Infinity): Value[] {
+export function flatten(context: Context, given: KernelValue, shape: Shape, since = Infinity): Value[] {
   const { builder } = context;
-  if (typeOf(value) === 'undefined') {
-    return typesOf(context, shape).map((type) => builder.constant(type, isFloat(type) ? Number.NaN : 0));
+  if (hasFlag(shape)) {
+    const flag = unsetOf(given)?.when ?? builder.constant('bool', isNullish(given));
+    return [flag, ...flatten(context, assumeSet(given), { ...shape, unset: undefined }, since)];
   }
+  if (given.kind === 'static' && isNullish(given)) {
+    return typesOf(context, shape).map((type) => builder.constant(type, isFloat(type) ? Number(given.value) : 0));
+  }
+  const value = tableAsAggregate(context, given);
   if (shape.kind === 'boolean') return [toBoolean(context, value)];
   if (shape.kind === 'number') return [valueAs(context, toNumber(context, value), irTypeOf(context, shape.type))];
   if (value.kind === 'reference') return value.tile ? [value.index, value.tile] : [value.index];
   if (value.kind !== 'aggregate' || shape.kind !== 'aggregate') return [];
-  if (isPlain(value) && value.createdAt < since) {
-    value.copied = true;
-    const loop = context.regions.find((region) => region.kind === 'loop' && region.openedAt > value.createdAt);
-    if (loop && (value.writtenAt ?? 0) > loop.openedAt) refuseAlias(context);
+  for (const original of originalsOf(value)) {
+    if (!isPlain(original) || original.createdAt >= since) continue;
+    original.copied = true;
+    const loop = context.regions.find((region) => region.kind === 'loop' && region.openedAt > original.createdAt);
+    if (loop && (original.writtenAt ?? 0) > loop.openedAt) refuseAlias(context);
   }
   return [...shape.parts].flatMap(([name, part]) =>
     flatten(context, readCell(context, value.cells.get(name) as Cell), part, since),
@@ -149,28 +192,28 @@ export function flatten(context: Context, value: KernelValue, shape: Shape, sinc
 
 /** The reverse of `flatten`. It takes the values that it uses from the front of the array. */
 export function rebuild(context: Context, shape: Shape, values: Value[], copied: boolean): KernelValue {
-  const { maybeUnset } = shape;
   const next = (): Value => values.shift() as Value;
+  const unset = hasFlag(shape) ? { as: shape.unset?.as, when: next() } : undefined;
   switch (shape.kind) {
     case 'unset':
-      return UNDEFINED;
+      return known(shape.unset?.as);
     case 'fixed':
       return shape.value;
     case 'boolean':
-      return { ...scalar(next()), maybeUnset };
+      return { ...scalar(next()), unset };
     case 'number':
-      return { ...numberOf(next(), shape.type), maybeUnset };
+      return { ...numberOf(next(), shape.type), unset };
     case 'reference': {
       const { binding, node } = shape;
       const [index, tile] = [next(), binding.mode === 'incoming' ? next() : undefined];
-      return { kind: 'reference', binding, node, index, tile, createdAt: context.now(), maybeUnset };
+      return { kind: 'reference', binding, node, index, tile, createdAt: context.now(), unset };
     }
     case 'aggregate': {
       const parts = Array.from(
         shape.parts,
         ([name, part]) => [name, context.along(name, () => rebuild(context, part, values, copied))] as const,
       );
-      return { ...createAggregate(context, shape.prototype, parts), copied, maybeUnset };
+      return { ...createAggregate(context, shape.prototype, parts), copied, unset };
     }
   }
 }
@@ -191,7 +234,21 @@ function readVariables(context: Context, shape: Shape, variables: readonly Varia
   );
 }
 
+/** A frozen array or plain object can be chosen at run time, part by part. */
+function tableAsAggregate(context: Context, value: KernelValue): KernelValue {
+  if (value.kind !== 'static' || !isTable(value.value)) return value;
+  const parts = Object.entries(value.value).map(([name, part]) => [name, fromHost(context, part)] as const);
+  return context.along('table', () => createAggregate(context, Object.getPrototypeOf(value.value), parts));
+}
+
+function isTable(value: unknown): value is object {
+  if (typeof value !== 'object' || value === null || !Object.isFrozen(value) || isSchema(value)) return false;
+  return Array.isArray(value) || Object.getPrototypeOf(value) === Object.prototype;
+}
+
 function holdsOlder(value: Cell['held'], since: number): boolean {
+  if (value.kind === 'picked') return true;
+  if (value.kind === 'static') return isTable(value.value);
   if (value.kind !== 'aggregate' || !isPlain(value)) return false;
   return (
     value.copied || value.createdAt < since || [...value.cells.values()].some(({ held }) => holdsOlder(held, since))

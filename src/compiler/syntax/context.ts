@@ -26,9 +26,8 @@ export interface Region {
   readonly label: Label;
   /** Whether the code now being built may run other than exactly once for each entry to the region. */
   conditional: boolean;
-  /** How many instructions its scope held when a break first left it, or passed through it. */
-  firstBreak?: number;
-  broken: boolean;
+  /** When a break last went to its end. */
+  brokenAt?: number;
 }
 
 /** A value, and the scope at whose end it is known. */
@@ -67,6 +66,9 @@ export interface Grammar {
 /** Thrown when an expression never gives a value, up to the statement that holds it. */
 export class Unreachable extends Error {}
 
+/** Inlining can double a kernel with each level of calls, so it must stop somewhere. */
+const MOST_EXPRESSIONS = 500_000;
+
 export class Context {
   readonly builder = new Builder();
   readonly regions: Region[] = [];
@@ -82,6 +84,7 @@ export class Context {
   /** Names the chain of calls and unrolled iterations that leads here. */
   path = '';
   private clock = 0;
+  private expressions = 0;
 
   readonly target: Target;
   /** The shapes of the cells that earlier passes found to change at run time. */
@@ -107,6 +110,12 @@ export class Context {
   }
 
   evaluate(node: Node): KernelValue {
+    if (++this.expressions > MOST_EXPRESSIONS) {
+      this.refuse(
+        `this kernel has more than ${MOST_EXPRESSIONS} expressions once its calls are inlined and its arrays unrolled`,
+        'Call a large function from one place, in a loop, or split the kernel into several launches.',
+      );
+    }
     return this.at(node, () => this.grammar.evaluate(this, node));
   }
 
@@ -115,7 +124,7 @@ export class Context {
   }
 
   call(callee: KernelValue, args: readonly KernelValue[], self?: KernelValue): KernelValue {
-    return this.grammar.call(this, callee, args, self);
+    return this.along(this.position, () => this.grammar.call(this, callee, args, self));
   }
 
   /** Errors raised by `lower` point at `node`. */
@@ -151,7 +160,14 @@ export class Context {
 
   /** A key for a cell that the current node makes. */
   key(name: string): string {
-    return `${this.path}/${this.calls.length > 0 ? spanOf(this.frame.current).start : ''}.${name}`;
+    return `${this.path}/${this.position}.${name}`;
+  }
+
+  /** The nodes of a chain such as a.add(b).mul(c) start together, so it takes both ends to tell one. */
+  private get position(): string {
+    if (this.calls.length === 0) return '';
+    const { start, end } = spanOf(this.frame.current);
+    return `${start}-${end}`;
   }
 
   /** Runs `lower` with a new block scope for locals. */

@@ -2,14 +2,15 @@
 
 import type * as Syntax from 'estree';
 import type { Joiner } from '../ir.ts';
-import { applyOperator, negate } from './arithmetic.ts';
-import { bindPattern, keyOf, lookUp, type Place, placeOf } from './bindings.ts';
+import { applyOperator, negate, not } from './arithmetic.ts';
+import { bindPattern, keyOf, lookUp, type Place, placeOf, requireWritable } from './bindings.ts';
 import { createAggregate, createArray } from './cells.ts';
-import { type Context, spanOf } from './context.ts';
+import type { Context } from './context.ts';
 import { getMember, itemsOf, keysOf, referenceTo } from './members.ts';
-import { isNullish, refuseString, toCondition, toNumber } from './numbers.ts';
+import { refuseString, toCondition, toNumber } from './numbers.ts';
 import { refuseAtomic, updateAtomically } from './references.ts';
 import { lowerChoice } from './regions.ts';
+import { assumeSet, requireSet, unsetOf, whenUnset } from './unset.ts';
 import { isArray, type KernelValue, known, type Reference, scalar, typeOf, UNDEFINED } from './values.ts';
 
 const ATOMIC_JOINERS: Readonly<Record<string, Joiner>> = { '+': 'add', '-': 'add', '&': 'and', '|': 'or', '^': 'xor' };
@@ -37,9 +38,8 @@ export function evaluate(context: Context, node: Syntax.Node): KernelValue {
     case 'ChainExpression':
       return context.evaluate(node.expression);
     case 'MemberExpression':
-      return evaluateMember(context, node).value;
     case 'CallExpression':
-      return evaluateCall(context, node);
+      return evaluateChain(context, node, (value) => value);
     case 'SequenceExpression':
       return node.expressions.map((part) => context.evaluate(part)).pop() as KernelValue;
     case 'ConditionalExpression': {
@@ -112,21 +112,37 @@ function propertiesOf(context: Context, node: Syntax.Property | Syntax.SpreadEle
   return [[typeof key === 'string' ? key : String(key.value), context.evaluate(node.value)]];
 }
 
-function evaluateMember(context: Context, node: Syntax.MemberExpression): { object: KernelValue; value: KernelValue } {
-  const object = context.evaluate(node.object);
-  if (node.optional && isNullish(context, object)) return { object, value: UNDEFINED };
-  const key = keyOf(context, node);
-  return {
-    object,
-    value: context.at(node, () => getMember(context, object, key, context.text(node.object), node.optional)),
+type Continuation = (value: KernelValue, object?: KernelValue) => KernelValue;
+
+/** Hands a link of a chain such as a?.b.c() to the `rest` of it, which `?.` skips when it finds nothing. */
+function evaluateChain(context: Context, node: Syntax.Node, rest: Continuation): KernelValue {
+  if (node.type !== 'MemberExpression' && node.type !== 'CallExpression') return rest(context.evaluate(node));
+  const link: Continuation = (head, object) => {
+    if (node.type === 'CallExpression') return rest(context.at(node, () => evaluateCall(context, node, head, object)));
+    const name = context.text(node.object);
+    return rest(
+      context.at(node, () => getMember(context, head, keyOf(context, node), name, node.optional)),
+      head,
+    );
   };
+  return evaluateChain(context, node.type === 'CallExpression' ? node.callee : node.object, (head, object) =>
+    node.optional
+      ? lowerChoice(
+          context,
+          whenUnset(head),
+          () => UNDEFINED,
+          () => link(assumeSet(head), object),
+        )
+      : link(head, object),
+  );
 }
 
-function evaluateCall(context: Context, node: Syntax.SimpleCallExpression): KernelValue {
-  const { callee } = node;
-  const { object, value } =
-    callee.type === 'MemberExpression' ? evaluateMember(context, callee) : { value: context.evaluate(callee) };
-  if (node.optional && isNullish(context, value)) return UNDEFINED;
+function evaluateCall(
+  context: Context,
+  node: Syntax.CallExpression,
+  callee: KernelValue,
+  object?: KernelValue,
+): KernelValue {
   if (object?.kind === 'static' && object.value === console) {
     if (context.target.logs) return UNDEFINED;
     context.refuse(
@@ -134,15 +150,18 @@ function evaluateCall(context: Context, node: Syntax.SimpleCallExpression): Kern
       "Debug with createDevice({ kind: 'js' }), or write the value to a buffer.",
     );
   }
-  const args = evaluateList(context, node.arguments);
-  // The calls in a chain such as a.add(b).mul(c) start together, and differ in where they end.
-  return context.along(spanOf(node).end, () => context.call(value, args, object));
+  return context.call(callee, evaluateList(context, node.arguments), object && assumeSet(object));
 }
 
 function logical(context: Context, operator: string, left: KernelValue, right: () => KernelValue): KernelValue {
-  if (operator === '??') return isNullish(context, left) ? right() : left;
+  if (operator === '??') return lowerChoice(context, whenUnset(left), right, () => assumeSet(left));
   const condition = toCondition(context, left);
-  const kept = (): KernelValue => (typeOf(left) === 'boolean' ? known(operator === '||') : left);
+  const unset = unsetOf(left);
+  const kept = (): KernelValue => {
+    if (typeOf(left) === 'boolean' && !unset) return known(operator === '||');
+    if (operator === '||') return assumeSet(left);
+    return unset && left.kind !== 'scalar' ? known(unset.as) : left;
+  };
   return operator === '&&'
     ? lowerChoice(context, condition, right, kept)
     : lowerChoice(context, condition, kept, right);
@@ -151,13 +170,9 @@ function logical(context: Context, operator: string, left: KernelValue, right: (
 function evaluateUnary(context: Context, { operator, argument }: Syntax.UnaryExpression): KernelValue {
   if (operator === 'delete')
     context.refuse('objects keep their properties in a kernel', 'Build a new object without it.');
-  const value = operator === '!' ? evaluateTest(context, argument) : context.evaluate(argument);
-  if (operator === '!') {
-    const condition = toCondition(context, value);
-    return typeof condition === 'boolean' ? known(!condition) : scalar(context.builder.operation('not', condition));
-  }
-  if (operator === 'typeof')
-    return known(isNullish(context, value) && typeOf(value) !== 'object' ? 'undefined' : typeOf(value));
+  if (operator === '!') return not(context, evaluateTest(context, argument));
+  const value = context.evaluate(argument);
+  if (operator === 'typeof') return known(typeOf(requireSet(context, value, 'the value')));
   if (operator === 'void') return UNDEFINED;
   if (operator === '~') return applyOperator(context, '^', value, known(-1));
   return operator === '-' ? negate(context, toNumber(context, value)) : toNumber(context, value);
@@ -208,9 +223,7 @@ function update(
     const before = updateAtomically(context, atomic, joiner, operator === '-' ? negate(context, value) : value);
     return { before, after: applyOperator(context, operator, before, value) };
   }
-  // A write that could race is reported as a write, though the read comes first.
-  if (place.member?.object.kind === 'buffer')
-    referenceTo(context, place.member.object, place.member.key, place.member.name, 'write');
+  requireWritable(context, place);
   const before = toNumber(context, place.read());
   const after = applyOperator(context, operator, before, operand());
   place.write(after);

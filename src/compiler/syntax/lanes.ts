@@ -7,7 +7,7 @@ import { flatten, rebuild, shapeOf } from './cells.ts';
 import type { Context } from './context.ts';
 import { toBoolean, toInt32, toNumber } from './numbers.ts';
 import { inRegion } from './regions.ts';
-import { joinShapes } from './shapes.ts';
+import { hasFlag, joinShapes } from './shapes.ts';
 import { type KernelValue, known, scalar, UNDEFINED } from './values.ts';
 
 /** Runs `body` for each index, and joins what it gives with `first`. */
@@ -27,6 +27,8 @@ function joinLanes(
     body(scalar(builder.emit({ kind: 'lane', label }, { type: 'i32' }))),
   );
   const shape = joinShapes(context, shapeOf(context, first), shapeOf(context, result));
+  if (hasFlag(shape))
+    context.refuse('the body gives no value on some path', 'Return 0 from a lane that has nothing to add.');
   const variables: Variable[] = flatten(context, first, shape).map((part) => builder.declare(part));
   builder.within(region.scope, () => {
     for (const [k, part] of flatten(context, result, shape).entries()) {

@@ -2,8 +2,8 @@
 
 import * as bits from '../../math/bits.ts';
 import * as elementary from '../../math/elementary.ts';
-import type { Type } from '../ir.ts';
-import { applyOperator, callElementary, commonType, roundWith } from './arithmetic.ts';
+import type { Type, Value } from '../ir.ts';
+import { applyOperator, callElementary, commonType, mayHaveWrapped, roundWith } from './arithmetic.ts';
 import { choose } from './cells.ts';
 import type { Context } from './context.ts';
 import { irTypeOf, isInteger, numberOf, numberTypeOf, toInt32, valueAs, widerOf } from './numbers.ts';
@@ -16,11 +16,10 @@ const extreme =
   (name: 'min' | 'max'): NumberFunction =>
   (context, ...args) => {
     const type = commonType(...args);
-    const values = args.map((number) => valueAs(context, number, irTypeOf(context, type)));
-    return numberOf(
-      values.reduce((a, b) => context.builder.operation(name, a, b)),
-      type,
-    );
+    const joinAs = (as: Type): Value =>
+      args.map((number) => valueAs(context, number, as)).reduce((a, b) => context.builder.operation(name, a, b));
+    if (!isInteger(type) || !args.some(mayHaveWrapped)) return numberOf(joinAs(irTypeOf(context, type)), type);
+    return numberOf(joinAs('f64'), 'whole');
   };
 
 const rounding =
@@ -40,7 +39,7 @@ const reinterpreting =
 
 const abs: NumberFunction = (context, x) => {
   const { builder } = context;
-  const type = numberTypeOf(x);
+  const type = mayHaveWrapped(x) ? 'whole' : numberTypeOf(x);
   const value = valueAs(context, x, irTypeOf(context, type));
   if (!isInteger(type)) return numberOf(builder.operation('abs', value), type);
   return type === 'u32' ? x : scalar(builder.operation('max', value, builder.operation('subtract', 0, value)));
@@ -58,8 +57,16 @@ const isFiniteNumber: NumberFunction = (context, x) => {
   return scalar(context.builder.operation('less', context.builder.operation('abs', value), Infinity));
 };
 
-const isWholeNumber: NumberFunction = (context, x) =>
-  applyOperator(context, '===', applyOperator(context, '-', x, roundWith(context, 'trunc', x as Scalar)), known(0));
+const isWholeNumber: NumberFunction = (context, x) => {
+  const exact = x.kind === 'scalar' && x.value.type === 'f32' && !x.ratio ? x : scalar(valueAs(context, x, 'f64'));
+  const fraction = applyOperator(
+    context,
+    '-',
+    scalar(exact.value),
+    scalar(context.builder.operation('trunc', exact.value)),
+  );
+  return applyOperator(context, '===', fraction, known(0));
+};
 
 const ELEMENTARY = Object.entries(elementary).filter(([name]) => name in Math) as [keyof Math, unknown][];
 

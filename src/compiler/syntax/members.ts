@@ -3,10 +3,12 @@
 import { isReduction } from '../../data/access.ts';
 import { columnsOf, type LayoutNode } from '../../data/layout.ts';
 import { isClassSchema } from '../../data/schema.ts';
-import { choose, fromHost, readCell, refuseAlias, writeCell } from './cells.ts';
+import { fromHost, pick, pickedCell, readCell, refuseAlias, writeCell } from './cells.ts';
 import type { Context } from './context.ts';
 import { refuseString, toNumber } from './numbers.ts';
 import { checkIndex, elementOf, entryOf, lengthOf, readReference, storedAs, storeScalar } from './references.ts';
+import { countTo } from './regions.ts';
+import { assumeSet, requireSet } from './unset.ts';
 import {
   type Aggregate,
   type BufferValue,
@@ -17,8 +19,10 @@ import {
   kindOf,
   known,
   type Numeric,
+  originalsOf,
   type Reference,
   scalar,
+  typeOf,
   UNDEFINED,
 } from './values.ts';
 
@@ -27,6 +31,8 @@ export type Key = string | Numeric;
 
 /** A local array lives in registers, and a run-time index tests each entry, so long ones belong in a buffer. */
 export const LONGEST_ARRAY = 256;
+
+const LONGEST_UNROLLED_COPY = 16;
 
 /** Objects of the host that never change, though they are not frozen. */
 const CONSTANT_OBJECTS = new Set<unknown>([Math, Number, Array, console]);
@@ -73,21 +79,11 @@ export function setMember(context: Context, object: KernelValue, key: Key, name:
       `Assign a new one, as in ${name} = vec3(x, ${name}.y, ${name}.z).`,
     );
   }
-  if (object.copied) refuseAlias(context);
-  object.writtenAt = context.now();
-  if (typeof key === 'string' || key.kind === 'static') {
-    writeCell(context, cellOf(context, object, typeof key === 'string' ? key : String(key.value), name), value);
-    return;
+  for (const original of originalsOf(object)) {
+    if (original.copied) refuseAlias(context);
+    original.writtenAt = context.now();
   }
-  const { builder } = context;
-  const index = checkIndex(context, key, builder.constant('i32', object.cells.size), name);
-  for (const [k, cell] of object.cells) {
-    writeCell(
-      context,
-      cell,
-      choose(context, builder.operation('equal', index, Number(k)), value, readCell(context, cell)),
-    );
-  }
+  writeCell(context, cellOf(context, object, key, name), value, true);
 }
 
 /** Where `object[key]` lies in a buffer, if it does. */
@@ -98,11 +94,13 @@ export function referenceTo(
   name: string,
   use: 'read' | 'write',
 ): Reference | BufferValue | undefined {
+  requireSet(context, object, name);
   if (object.kind === 'buffer') return typeof key === 'string' ? undefined : elementOf(context, object, key, use);
   if (object.kind !== 'reference') return undefined;
-  if (typeof key !== 'string') return object.node.kind === 'array' ? entryOf(context, object, key, name) : undefined;
+  if (typeof key !== 'string')
+    return object.node.kind === 'array' ? entryOf(context, assumeSet(object), key, name) : undefined;
   const node = object.node.kind === 'struct' ? object.node.fields.get(key) : undefined;
-  return node && { ...object, node };
+  return node && { ...assumeSet(object), node };
 }
 
 /** The names that a spread copies. */
@@ -137,25 +135,42 @@ export function requireShort(context: Context, length: number): number {
 }
 
 function writeReference(context: Context, reference: Reference, value: KernelValue): void {
+  copyInto(context, reference, value);
+  const { node } = reference;
+  if (node.kind === 'scalar' || isClassSchema(node.schema)) return;
+  for (const column of columnsOf(node)) context.replacedAt.set(column, context.now());
+}
+
+function copyInto(context: Context, reference: Reference, value: KernelValue): void {
   const stores: (() => void)[] = [];
   // Every part is read before any is written, since the value may refer to the same memory.
   const plan = (target: Reference, source: KernelValue): void => {
     const { node } = target;
+    const part = (key: Key): [Reference, KernelValue] => [
+      referenceTo(context, target, key, '', 'write') as Reference,
+      getMember(context, source, key, 'the value'),
+    ];
     if (node.kind === 'scalar') stores.push(() => storeScalar(context, target, node.column, source));
-    else if (node.kind === 'array' && fixedLength(context, source, 'the value') !== node.schema.length) {
-      context.refuse(`this array must have ${node.schema.length} entries`, "A buffer's arrays keep their length.");
-    } else {
-      for (const name of keysOf(context, target, '')) {
-        const key = node.kind === 'array' ? known(Number(name)) : name;
-        plan(referenceTo(context, target, key, '', 'write') as Reference, getMember(context, source, key, 'the value'));
+    else if (node.kind === 'struct') for (const name of node.fields.keys()) plan(...part(name));
+    else {
+      const { length } = node.schema;
+      if (!isArray(source) || keysOf(context, source, 'the value').length !== length) {
+        context.refuse(`this must be an array of ${length} entries`, "A buffer's arrays keep their length.");
       }
+      // A loop reads as it writes, so it is only for arrays that are apart or that are one and the same.
+      const streams = source.kind === 'reference' && (source.binding !== target.binding || value.kind === 'reference');
+      if (streams && length > LONGEST_UNROLLED_COPY) {
+        stores.push(() =>
+          countTo(context, context.builder.constant('i32', length), (index) => {
+            copyInto(context, ...part(scalar(index)));
+            return true;
+          }),
+        );
+      } else for (let k = 0; k < requireShort(context, length); k++) plan(...part(known(k)));
     }
   };
   plan(reference, value);
   for (const store of stores) store();
-  const { node } = reference;
-  if (node.kind === 'scalar' || isClassSchema(node.schema)) return;
-  for (const column of columnsOf(node)) context.replacedAt.set(column, context.now());
 }
 
 function getEntry(context: Context, array: KernelValue, key: Numeric, name: string, optional: boolean): KernelValue {
@@ -164,10 +179,12 @@ function getEntry(context: Context, array: KernelValue, key: Numeric, name: stri
     if (found || optional) return found ?? UNDEFINED;
   }
   const items = itemsOf(context, array, name);
-  const { builder } = context;
-  const index = checkIndex(context, key, builder.constant('i32', items.length), name);
-  if (items.length === 0) return known(0);
-  return items.reduce((rest, item, k) => choose(context, builder.operation('equal', index, k), item, rest));
+  for (const item of items) {
+    if (item.kind === 'static' && typeOf(item) === 'object')
+      requireConstant(context, item.value, `an entry of ${name}`);
+  }
+  const index = checkIndex(context, key, context.builder.constant('i32', items.length), name);
+  return items.length === 0 ? known(0) : pick(context, index, items);
 }
 
 function findProperty(context: Context, object: KernelValue, key: string): KernelValue | undefined {
@@ -205,13 +222,17 @@ function reduce(context: Context, buffer: BufferValue, node: LayoutNode, value: 
   return UNDEFINED;
 }
 
-function cellOf(context: Context, object: Aggregate, key: string, name: string): Cell {
-  return (
-    object.cells.get(key) ??
-    context.refuse(
-      `cannot add '${key}' to ${name}: objects and arrays keep the parts that they were made with`,
-      'Give it a first value where it is made.',
-    )
+function cellOf(context: Context, object: Aggregate, key: Key, name: string): Cell {
+  const text = typeof key === 'string' ? key : key.kind === 'static' ? String(key.value) : undefined;
+  const cell = text === undefined ? undefined : object.cells.get(text);
+  if (cell) return cell;
+  if (typeof key !== 'string' && isArray(object)) {
+    const index = checkIndex(context, key, context.builder.constant('i32', object.cells.size), name);
+    return pickedCell(index, [...object.cells.values()]);
+  }
+  return context.refuse(
+    `cannot add ${text ? `'${text}'` : 'a property'} to ${name}: objects and arrays keep the parts that they were made with`,
+    'Give it a first value where it is made.',
   );
 }
 

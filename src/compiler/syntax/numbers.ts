@@ -5,9 +5,10 @@
 
 import { isFloat, type Type, type Value } from '../ir.ts';
 import type { Context } from './context.ts';
+import { assumeSet, requireSet, unsetOf } from './unset.ts';
 import { type KernelValue, kindOf, known, type Numeric, type Scalar, scalar } from './values.ts';
 
-/** `natural` is a literal that fits i32 and u32 alike, and `fraction` any literal that is not a whole number. */
+/** `natural` is a literal that fits i32 and u32 alike, and `fraction` any finite literal that is not a whole number. */
 export type NumberType = 'natural' | 'i32' | 'u32' | 'whole' | 'fraction' | 'f32' | 'f64';
 
 const RANKS: readonly NumberType[] = ['natural', 'i32', 'u32', 'whole', 'fraction', 'f32', 'f64'];
@@ -15,7 +16,8 @@ const RANKS: readonly NumberType[] = ['natural', 'i32', 'u32', 'whole', 'fractio
 export function numberTypeOf(number: Numeric): NumberType {
   if (number.kind === 'scalar') return number.whole ? 'whole' : (number.value.type as NumberType);
   const { value } = number;
-  if (!Number.isSafeInteger(value) || Object.is(value, -0)) return 'fraction';
+  if (Number.isFinite(value) && !Number.isInteger(value)) return 'fraction';
+  if (Object.is(value, -0)) return 'whole';
   if (value === (value | 0)) return value < 0 ? 'i32' : 'natural';
   return value === value >>> 0 ? 'u32' : 'whole';
 }
@@ -45,8 +47,11 @@ export function numberOf(value: Value, type: NumberType): Scalar {
 
 /** As JavaScript's arithmetic sees a value: `true` is 1. Anything but a number or a boolean is refused. */
 export function toNumber(context: Context, value: KernelValue): Numeric {
-  if (value.kind === 'scalar')
-    return value.value.type === 'bool' ? scalar(context.builder.convert(value.value, 'i32')) : value;
+  if (value.kind === 'scalar') {
+    // An unset float holds what JavaScript would make of it: NaN, or 0 for null.
+    const set = isFloat(value.value.type) ? assumeSet(value) : requireSet(context, value, 'a number');
+    return set.value.type === 'bool' ? scalar(context.builder.convert(set.value, 'i32')) : set;
+  }
   if (value.kind === 'static' && (typeof value.value === 'number' || typeof value.value === 'boolean')) {
     return known(Number(value.value));
   }
@@ -68,7 +73,8 @@ export function refuseString(context: Context): never {
 export function valueAs(context: Context, number: Numeric, type: Type): Value {
   const { builder } = context;
   if (number.kind === 'static') return builder.constant(type, number.value);
-  const value = builder.convert(number.value, type);
+  if (number.ratio && type === 'f64') return exactRatio(context, number.ratio).value;
+  const value = builder.convert((isFloat(type) && number.exact) || number.value, type);
   if (!number.division) return value;
   const { byZero, instead, site } = number.division;
   if (isFloat(type)) return builder.operation('select', byZero, builder.convert(instead, type), value);
@@ -102,7 +108,7 @@ export function exactRatio(context: Context, [a, b]: readonly [Numeric, Numeric]
 /** An index as an i32, which is negative if the number is no valid index, and the number itself. */
 export function toIndex(context: Context, number: Numeric): { index: Value; shown: Value } {
   const { builder } = context;
-  const type = irTypeOf(context, numberTypeOf(number));
+  const type = number.kind === 'scalar' && number.ratio ? 'f64' : irTypeOf(context, numberTypeOf(number));
   const shown = narrowest(valueAs(context, number, type));
   const index = builder.convert(shown, 'i32');
   if (!isFloat(type)) return { index, shown };
@@ -113,10 +119,13 @@ export function toIndex(context: Context, number: Numeric): { index: Value; show
 /** Whether a value is truthy: a boolean if that is known now. */
 export function toCondition(context: Context, value: KernelValue): Value | boolean {
   if (value.kind === 'static') return Boolean(value.value);
-  if (value.kind !== 'scalar') return !isNullish(context, value);
   const { builder } = context;
+  if (value.kind !== 'scalar') {
+    const unset = unsetOf(value);
+    return unset ? builder.operation('not', unset.when) : true;
+  }
   const { type } = value.value;
-  const number = value.division ? valueAs(context, value, 'f32') : value.value;
+  const number = value.division ? valueAs(context, value, 'f32') : (value.exact ?? value.value);
   let condition = number;
   if (isFloat(number.type)) condition = builder.operation('less', 0, builder.operation('abs', number));
   else if (type !== 'bool') condition = builder.operation('not', builder.operation('equal', number, 0));
@@ -126,17 +135,6 @@ export function toCondition(context: Context, value: KernelValue): Value | boole
 export function toBoolean(context: Context, value: KernelValue): Value {
   const condition = toCondition(context, value);
   return typeof condition === 'boolean' ? context.builder.constant('bool', condition) : condition;
-}
-
-/** Whether a value is `undefined` or `null`, which must be known now. */
-export function isNullish(context: Context, value: KernelValue): boolean {
-  if ('maybeUnset' in value && value.maybeUnset) {
-    context.refuse(
-      'cannot tell at run time whether a variable has been given a value',
-      'Give it a first value, and keep a boolean beside it that says whether it has been set.',
-    );
-  }
-  return value.kind === 'static' && (value.value ?? null) === null;
 }
 
 /** The f32 that an f64 was widened from, or else the value itself. */

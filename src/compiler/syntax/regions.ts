@@ -1,7 +1,7 @@
 /** Builds the IR's control flow, and keeps track of what is conditional. */
 
 import { createLabel } from '../builder.ts';
-import type { Value } from '../ir.ts';
+import type { Instruction, Value } from '../ir.ts';
 import { merge } from './cells.ts';
 import { type Arm, type Context, type Region, Unreachable } from './context.ts';
 import type { KernelValue } from './values.ts';
@@ -19,7 +19,6 @@ export function inRegion<T>(
     scope: builder.nest(),
     label: createLabel(),
     conditional: kind !== 'block',
-    broken: false,
   };
   regions.push(region);
   const result = builder.within(region.scope, () => context.reaches(() => build(region)));
@@ -29,11 +28,8 @@ export function inRegion<T>(
 
 /** Notes that control leaves for the end of `target` from here. */
 export function noteBreak(context: Context, target: Region): void {
-  target.broken = true;
-  for (const region of context.regions.slice(context.regions.indexOf(target))) {
-    region.conditional = true;
-    region.firstBreak ??= region.scope.block.length;
-  }
+  target.brokenAt = context.now();
+  for (const region of context.regions.slice(context.regions.indexOf(target))) region.conditional = true;
 }
 
 export function emitBreak(context: Context, target: Region): void {
@@ -42,11 +38,14 @@ export function emitBreak(context: Context, target: Region): void {
 }
 
 /** Emits a `block` region. What comes before its first break stays outside, where later code can see its values. */
-export function emitBlock({ builder }: Context, { scope, label, broken, firstBreak }: Region): void {
-  if (!broken) {
+export function emitBlock({ builder }: Context, { scope, label, brokenAt }: Region): void {
+  if (!brokenAt) {
     builder.splice(scope);
     return;
   }
+  const leaves = (instruction: Instruction): boolean =>
+    instruction.kind === 'break' ? instruction.label === label : instruction.bodies.some((body) => body.some(leaves));
+  const firstBreak = scope.block.findIndex(leaves);
   builder.splice({ ...scope, block: scope.block.slice(0, firstBreak), known: new Map() });
   builder.emit({ kind: 'block', label }, { bodies: [scope.block.slice(firstBreak)] });
 }
@@ -55,13 +54,36 @@ export function emitBlock({ builder }: Context, { scope, label, broken, firstBre
 export function lowerBlock(context: Context, build: (region: Region) => boolean): boolean {
   const { region, result } = inRegion(context, 'block', build);
   emitBlock(context, region);
-  return result === true || region.broken;
+  return result === true || region.brokenAt !== undefined;
 }
 
 export function lowerLoop(context: Context, build: (region: Region) => void): boolean {
   const { region } = inRegion(context, 'loop', build);
   context.builder.emit({ kind: 'loop', label: region.label }, { bodies: [region.scope.block] });
-  return region.broken;
+  // A stale pass may have taken the counter for a constant. Going on saves a pass for each later loop.
+  return region.brokenAt !== undefined || context.stale;
+}
+
+/** Runs `body` for each index below `count`. It gives whether control reaches its end. */
+export function countTo(context: Context, count: Value, body: (index: Value, exit: Region) => boolean): boolean {
+  const { builder } = context;
+  const counter = builder.declare(builder.constant('i32', 0));
+  return lowerLoop(context, (exit) => {
+    const index = builder.get(counter);
+    leaveUnless(context, builder.operation('less', index, count), exit);
+    if (!body(index, exit)) return;
+    builder.set(counter, builder.operation('add', index, 1));
+    builder.emit({ kind: 'poll' });
+  });
+}
+
+/** Gives whether control reaches what follows. */
+export function leaveUnless(context: Context, condition: Value | boolean, exit: Region): boolean {
+  const leave = (): boolean => {
+    emitBreak(context, exit);
+    return false;
+  };
+  return lowerIf(context, condition, () => true, leave);
 }
 
 /** An `if` statement. Gives whether control reaches what follows it. */

@@ -1,15 +1,15 @@
 /**
  * When the device decides which value something has, that value must live in IR variables. Its *shape* says which:
- * one for each number, and one for each reference's index. Two values can meet if their shapes join.
+ * one for each number, each reference's index and each value that may be unset. Two values can meet if their shapes join.
  */
 
 import type { LayoutNode } from '../../data/layout.ts';
 import type { Binding, Type } from '../ir.ts';
 import type { Context } from './context.ts';
-import { irTypeOf, type NumberType, widerOf } from './numbers.ts';
+import { irTypeOf, type NumberType, refuseString, widerOf } from './numbers.ts';
 import type { KernelValue } from './values.ts';
 
-export type Shape = { readonly maybeUnset?: boolean; readonly name: string } & (
+export type Shape = { readonly unset?: { readonly as: undefined | null }; readonly name: string } & (
   | { readonly kind: 'unset' | 'boolean' }
   | { readonly kind: 'number'; readonly type: NumberType }
   | { readonly kind: 'aggregate'; readonly prototype: object; readonly parts: ReadonlyMap<string, Shape> }
@@ -20,17 +20,31 @@ export type Shape = { readonly maybeUnset?: boolean; readonly name: string } & (
 
 /** The shape that holds both. It is `a` itself if `a` already does. */
 export function joinShapes(context: Context, a: Shape, b: Shape): Shape {
-  if (a.kind === 'unset') return b.kind === 'unset' ? a : { ...b, maybeUnset: true };
-  const joined = b.kind === 'unset' ? a : joinSet(context, a, b);
-  return (b.kind === 'unset' || b.maybeUnset) && !joined.maybeUnset ? { ...joined, maybeUnset: true } : joined;
+  if (a.unset && b.unset && a.unset.as !== b.unset.as) {
+    context.refuse('this is null on one path and undefined on another', 'Use one of the two.');
+  }
+  const unset = a.unset ?? b.unset;
+  const joined = b.kind === 'unset' ? a : a.kind === 'unset' ? b : joinSet(context, a, b);
+  if (unset && joined.kind === 'fixed') refuseChoice(context, joined);
+  return unset && !joined.unset ? { ...joined, unset } : joined;
 }
 
 /** The types of a shape's variables, in order. */
 export function typesOf(context: Context, shape: Shape): Type[] {
+  if (hasFlag(shape)) return ['bool', ...typesOf(context, { ...shape, unset: undefined })];
   if (shape.kind === 'aggregate') return [...shape.parts.values()].flatMap((part) => typesOf(context, part));
   if (shape.kind === 'reference') return shape.binding.mode === 'incoming' ? ['i32', 'i32'] : ['i32'];
   if (shape.kind === 'number') return [irTypeOf(context, shape.type)];
   return shape.kind === 'boolean' ? ['bool'] : [];
+}
+
+/** Whether the shape's first variable says if the value is unset. */
+export function hasFlag(shape: Shape): boolean {
+  return shape.unset !== undefined && shape.kind !== 'unset';
+}
+
+function refuseChoice(context: Context, { name }: Shape): never {
+  return context.refuse(`cannot choose ${name} at run time`, 'Use each one in its own branch of an if.');
 }
 
 function joinSet(context: Context, a: Shape, b: Shape): Shape {
@@ -52,7 +66,8 @@ function joinSet(context: Context, a: Shape, b: Shape): Shape {
       (a.value.kind === 'static' && b.value.kind === 'static' && a.value.value === b.value.value)
     )
       return a;
-    context.refuse(`cannot choose ${a.name} at run time`, 'Use each one in its own branch of an if.');
+    if (a.name === 'a string') refuseString(context);
+    refuseChoice(context, a);
   }
   if (a.kind === 'aggregate' && b.kind === 'aggregate' && a.prototype === b.prototype) {
     if (a.parts.size !== b.parts.size || [...a.parts.keys()].some((key) => !b.parts.has(key))) {

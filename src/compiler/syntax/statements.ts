@@ -8,9 +8,8 @@ import { choose } from './cells.ts';
 import type { Context, JumpTarget, Region } from './context.ts';
 import { evaluateTest } from './expressions.ts';
 import { fixedLength, getMember } from './members.ts';
-import { irTypeOf, numberTypeOf, toCondition, toNumber, valueAs } from './numbers.ts';
-import { lengthOf } from './references.ts';
-import { emitBreak, lowerBlock, lowerIf, lowerLoop, noteBreak } from './regions.ts';
+import { irTypeOf, numberTypeOf, toCondition, toInt32, toNumber, valueAs } from './numbers.ts';
+import { countTo, emitBreak, leaveUnless, lowerBlock, lowerIf, lowerLoop, noteBreak } from './regions.ts';
 import { type KernelValue, known, scalar, UNDEFINED } from './values.ts';
 
 /** How many run-time numbers an error message can hold. */
@@ -80,10 +79,17 @@ export function execute(context: Context, node: Syntax.Statement, labels: readon
 }
 
 export function executeReturn(context: Context, value: KernelValue): false {
+  const { builder, regions } = context;
   const { region, returns } = context.frame;
-  // The call emits the break, after the code that hands over the value.
-  if (context.builder.scope !== region.scope) noteBreak(context, region);
-  returns.push({ scope: context.builder.scope, value });
+  let { scope } = builder;
+  // The call emits the break later, after the code that hands over the value.
+  if (scope !== region.scope) noteBreak(context, region);
+  // By then an inner block's code has been moved, so the place is kept in a branch that is always taken.
+  if (scope !== region.scope && regions[regions.length - 1].kind === 'block') {
+    scope = builder.nest();
+    builder.emit({ kind: 'if' }, { args: [builder.constant('bool', true)], bodies: [scope.block, []] });
+  }
+  returns.push({ scope, value });
   return false;
 }
 
@@ -117,14 +123,6 @@ function executeIteration(context: Context, body: Syntax.Statement, names: reado
   );
 }
 
-function leaveUnless(context: Context, condition: Value | boolean, exit: Region): boolean {
-  const leave = (): boolean => {
-    emitBreak(context, exit);
-    return false;
-  };
-  return lowerIf(context, condition, () => true, leave);
-}
-
 function executeLoop(context: Context, node: Loop, labels: readonly string[]): boolean {
   const { init, update } = node.type === 'ForStatement' ? node : ({} as Partial<Syntax.ForStatement>);
   if (init?.type === 'VariableDeclaration') context.execute(init);
@@ -141,7 +139,6 @@ function executeLoop(context: Context, node: Loop, labels: readonly string[]): b
 }
 
 function executeForOf(context: Context, node: Syntax.ForOfStatement, labels: readonly string[]): boolean {
-  const { builder } = context;
   const { left, right, body } = node;
   const [list, name] = [context.evaluate(right), context.text(right)];
   const iterate = (index: KernelValue, exit: Region): boolean =>
@@ -158,13 +155,8 @@ function executeForOf(context: Context, node: Syntax.ForOfStatement, labels: rea
     const steps = Array.from({ length: context.at(right, () => fixedLength(context, list, name)) }, (_, k) => k);
     return lowerBlock(context, (exit) => steps.every((k) => context.along(`#${k}`, () => iterate(known(k), exit))));
   }
-  const length = list.kind === 'buffer' ? scalar(lengthOf(context, list)) : getMember(context, list, 'length', name);
-  const counter = builder.declare(builder.constant('i32', 0));
-  return lowerLoop(context, (exit) => {
-    const index = builder.get(counter);
-    if (!leaveUnless(context, toCondition(context, applyOperator(context, '<', scalar(index), length)), exit)) return;
-    if (iterate(scalar(index), exit)) builder.set(counter, builder.operation('add', index, 1));
-  });
+  const length = toInt32(context, toNumber(context, getMember(context, list, 'length', name)));
+  return countTo(context, length, (index, exit) => iterate(scalar(index), exit));
 }
 
 /** Finds the number of the case to start at. Each case then runs if that number is at most its own. */

@@ -16,8 +16,8 @@ export interface Static {
 }
 
 interface MaybeUnset {
-  /** It came from a `let` with no first value, so JavaScript might find `undefined` here. */
-  readonly maybeUnset?: boolean;
+  /** Where JavaScript might have `undefined` or `null` in its place: which, and whether it has. */
+  readonly unset?: { readonly as: undefined | null; readonly when: Value };
 }
 
 /** A number or a boolean. */
@@ -26,6 +26,8 @@ export interface Scalar extends MaybeUnset {
   readonly value: Value;
   /** An f64 that holds a whole number. It is exact, and yields to the float that it meets, as an integer does. */
   readonly whole?: boolean;
+  /** For an integer that may have wrapped: its true value as an f64, which costs nothing unless it is used. */
+  readonly exact?: Value;
   /** The factors, while a sum may still fuse with this product. */
   readonly product?: readonly [Value, Value];
   /** The whole numbers that were divided, so that rounding the result can be exact. */
@@ -41,7 +43,11 @@ export interface Cell {
   /** Names the same cell in each pass over the kernel. */
   readonly key: string;
   readonly createdAt: number;
-  held: KernelValue | { readonly kind: 'variables'; readonly shape: Shape; readonly variables: readonly Variable[] };
+  held:
+    | KernelValue
+    | { readonly kind: 'variables'; readonly shape: Shape; readonly variables: readonly Variable[] }
+    /** It stands for whichever of other cells a run-time index picks. */
+    | { readonly kind: 'picked'; readonly index: Value; readonly among: readonly Cell[] };
 }
 
 /** An object, array, vector or matrix. It has no address: each part is a cell. */
@@ -54,6 +60,8 @@ export interface Aggregate extends MaybeUnset {
   writtenAt?: number;
   /** A run-time choice has copied it, or it is such a copy, so that a write would miss its other name. */
   copied?: boolean;
+  /** The objects that it stands for, if a run-time index picked it from an array. */
+  readonly among?: readonly Aggregate[];
 }
 
 export interface Closure {
@@ -112,6 +120,11 @@ export function isArray(value: KernelValue): boolean {
 
 export function isPlain({ prototype }: Aggregate): boolean {
   return prototype === Object.prototype || prototype === Array.prototype;
+}
+
+/** The objects that a write to this one may change. */
+export function originalsOf(object: Aggregate): readonly Aggregate[] {
+  return object.among?.flatMap(originalsOf) ?? [object];
 }
 
 /** What `typeof` gives. */
