@@ -12,8 +12,15 @@ export class WorkQueue {
     this.free(allocation),
   );
 
+  private readonly owner: string;
+
+  /** `owner` names what it belongs to, for the error after that is disposed. */
+  constructor(owner = 'device') {
+    this.owner = owner;
+  }
+
   add<T>(work: () => T | Promise<T>): Promise<T> {
-    if (this.closed) return Promise.reject(new Error('this device has been disposed'));
+    if (this.closed) return Promise.reject(new Error(`this ${this.owner} has been disposed`));
     const done = this.last.then(work);
     this.last = done.catch(() => {});
     // A promise of the caller's own, so that a failure that nobody awaits is still reported.

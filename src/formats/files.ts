@@ -15,3 +15,8 @@ export function fileChunks(path: string | URL): Chunks {
 export function createFile(_path: string | URL): Promise<OutputFile> {
   return Promise.reject(new Error('there is no file system outside Node'));
 }
+
+/** A bundle has no folders, so the path stays relative to the page. */
+export function pathBeside(_callee: (...args: never[]) => unknown, path: string): string {
+  return path;
+}

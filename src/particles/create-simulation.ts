@@ -1,0 +1,97 @@
+/** Starts a scene on a device. */
+
+import { createDevice } from '../devices/create-device.ts';
+import { Device } from '../devices/device.ts';
+import type { Frame } from '../formats/frame.ts';
+import { Engine } from './engine/engine.ts';
+import { BaseRecord, recordSchema } from './engine/schemas.ts';
+import { reachOf } from './engine/stepper.ts';
+import { TiledParticles } from './engine/tiled-particles.ts';
+import { interactionOf, traitsOf } from './forces/interaction.ts';
+import * as v from 'valibot';
+import { check, wholeFrom } from './options.ts';
+import { type Scene, scene as checked } from './scene.ts';
+import { Simulation } from './simulation.ts';
+import { requireField, systemOf } from './system.ts';
+import { degreesOfFreedom, unitsNamed } from './units.ts';
+
+export interface SimulationOptions {
+  /** The default is a new device with the default options. */
+  readonly device?: Device;
+  /** How many tiles to split space into. The default suits the number of particles. Another number gives other bits. */
+  readonly tiles?: number;
+}
+
+const Options = v.strictObject({
+  device: v.optional(v.instance(Device, 'must be what `await createDevice()` gives')),
+  tiles: v.optional(v.pipe(wholeFrom(1), v.maxValue(8192, 'must be at most 8192'))),
+});
+
+/** A particle has run away if one step would take it this many times across the system. */
+const RUNAWAY_CROSSINGS = 100;
+
+/**
+ * Loads the particles, compiles the kernels, and works out the first forces.
+ *
+ * @example
+ * const simulation = await createSimulation(myScene, { device });
+ * await simulation.step(100);
+ * console.log(await simulation.observe());
+ */
+export async function createSimulation(scene: Scene, options: SimulationOptions = {}): Promise<Simulation> {
+  const settings = checked(scene);
+  const { device: given, tiles } = check(Options, options, 'createSimulation');
+  const device = given ?? (await createDevice());
+  try {
+    return await start(settings, device, !given, tiles);
+  } catch (error) {
+    if (!given) await device.dispose();
+    throw error;
+  }
+}
+
+async function start(scene: Scene, device: Device, ownsDevice: boolean, tileCount?: number): Promise<Simulation> {
+  const { particles, timestep, velocities } = scene;
+  const frame = 'load' in particles ? await particles.load(device) : particles;
+  const system = systemOf({ ...frame, units: scene.units ?? frame.units });
+  const units = unitsNamed(system.notes.units ?? 'lj');
+  const interaction = interactionOf(
+    scene.forces.map((force) => force.bind({ ...system.notes, typeCount: system.typeCount })),
+  );
+  const Record = recordSchema(interaction.fields);
+  const fields: Frame['fields'] = { ...frame.fields, id: frame.fields.id ?? system.ids };
+  for (const [name, schema] of Object.entries(Record.fields)) {
+    const needed = name === 'position' || !Object.hasOwn(BaseRecord.fields, name);
+    if (fields[name] !== undefined) requireField(system, name, schema, fields[name], fields.id as ArrayLike<number>);
+    else if (needed)
+      throw new TypeError(
+        `the particles have no field '${name}'${name === 'position' ? '' : ', which a force declares'}`,
+      );
+  }
+
+  const placement = { device, system, Record, reach: reachOf(interaction), tileCount };
+  const dynamics = {
+    interaction,
+    traits: traitsOf(interaction),
+    timestep,
+    halfKick: timestep / (2 * units.kinetic),
+    longestStride: interaction.cutoff > 0 ? RUNAWAY_CROSSINGS * Math.max(interaction.cutoff, sizeOf(frame)) : 1e150,
+  };
+  const engine = new Engine(placement, dynamics, await TiledParticles.place(placement, fields));
+  const kinetic = (degreesOfFreedom(system.count) * units.boltzmann * (velocities?.temperature ?? 0)) / units.kinetic;
+  try {
+    await engine.start(velocities && { seed: velocities.seed ?? 1, kinetic });
+  } catch (error) {
+    engine.dispose();
+    throw error;
+  }
+  return new Simulation({ device, ownsDevice, engine, system, Record, units, timestep });
+}
+
+/** The longest edge of the box, or with none, how far the particles lie from the first along any axis. */
+function sizeOf({ box, fields: { position } }: Frame): number {
+  if (box) return Math.max(...box.vectors.flat());
+  let size = 0;
+  for (let k = 0; k < position.length; k++) size = Math.max(size, Math.abs(position[k] - position[k % 3]));
+  return size;
+}

@@ -1,0 +1,64 @@
+/**
+ * Velocity Verlet (Swope, Andersen, Berens and Wilson, 1982). A step *opens* with half a kick and a drift, and
+ * *closes*, once its forces are known, with the other half. One launch closes a step and opens the next. The two half
+ * kicks stay apart even then, so that stopping between them to look changes no bit.
+ */
+
+import { maxLanes } from '../../compiler/intrinsics.ts';
+import { any, incoming, local, max } from '../../data/access.ts';
+import { bool, f64, i32, real } from '../../data/schema.ts';
+import { vec3 } from '../../data/vector.ts';
+import { vertex } from '../../program/kernel.ts';
+import { collectReactions, Inlet, Outlet, postHalo } from '../../tiles/halo.ts';
+import { SAFE_SHARE } from './pairs.ts';
+import { type Build, Load, slotOf, TileState } from './schemas.ts';
+
+export function integrating({ lanes, Record, Slot }: Build) {
+  const parameters = {
+    ...{ records: local(Record), counts: local(i32), state: local(TileState), forces: local(Load), moved: local(vec3) },
+    ...{
+      outlets: local(Outlet),
+      picks: local(i32),
+      mailbox: local(Slot),
+      inlets: incoming(Inlet),
+      reactions: incoming(vec3),
+    },
+    ...{ closes: bool, opens: bool, closingKick: f64, openingKick: f64, timestep: f64, longestStride: f64, skin: real },
+    ...{ stale: any(), strideSquared: max(real) },
+  };
+  return vertex(parameters, (_, tile) => {
+    'use kernel';
+    const { records, counts, state, forces, moved, closes, opens, timestep } = tile;
+    const { step } = state[0];
+    if (closes) {
+      collectReactions(tile, lanes, (k, reaction) => {
+        forces[k].force = forces[k].force.add(reaction);
+      });
+    }
+    const greatest = maxLanes(counts[0], { stride: 0, moved: 0 }, (k) => {
+      const record = records[k];
+      const acceleration = forces[k].force.mul(1 / record.mass);
+      const kick = (duration: number, during: number): void => {
+        record.velocity = record.velocity.add(acceleration.mul(duration));
+        const squared = record.velocity.lengthSquared() * (timestep * timestep);
+        if (squared <= tile.longestStride ** 2) return;
+        if (!(squared < Infinity))
+          throw new Error(`step ${during}: the force on particle ${record.id} is not a finite number`);
+        throw new Error(
+          `step ${during}: particle ${record.id} is running away: it would move ${Math.sqrt(squared)} in one step`,
+        );
+      };
+      if (closes) kick(tile.closingKick, step);
+      if (!opens) return { stride: 0, moved: 0 };
+      kick(tile.openingKick, step + 1);
+      const stride = record.velocity.mul(timestep);
+      record.position = record.position.add(stride);
+      moved[k] = moved[k].add(stride.map(real));
+      return { stride: stride.map(real).lengthSquared(), moved: moved[k].lengthSquared() };
+    });
+    if (opens) state[0].step = step + 1;
+    tile.strideSquared.add(greatest.stride);
+    tile.stale.add(greatest.moved > (SAFE_SHARE * tile.skin) ** 2);
+    postHalo(tile, tile.mailbox, lanes, (k, offset) => slotOf(records[k], offset));
+  });
+}

@@ -1,0 +1,63 @@
+/**
+ * What a tile holds. A *record* is the whole of a particle, in wide floats. A *slot* is what a pair law needs of it:
+ * its position relative to the tile's centre, and the fields that the law reads. A tile's records are ordered so that
+ * each *cluster*, a run of one for each lane, is compact in space. The last is filled up with records that are nowhere.
+ */
+
+import { f64, type Fields, i32, real, type StructSchema, struct, type Value } from '../../data/schema.ts';
+import { type Vec3, vec3 } from '../../data/vector.ts';
+import { WideVector } from '../../tiles/space.ts';
+
+export const BaseRecord = struct({ position: WideVector, velocity: WideVector, mass: f64, id: i32, type: i32 });
+
+/** The kernels are typed for the fields that they name. A force's own fields travel along with those. */
+export type RecordSchema = typeof BaseRecord;
+
+export type SlotSchema = StructSchema<{ position: typeof vec3 }>;
+
+export type Slot = Value<SlotSchema>;
+
+/** What acts on a particle in this step. */
+export const Load = struct({ force: vec3 });
+
+export const TileState = struct({
+  centre: WideVector,
+  step: f64,
+  haloClusters: i32,
+  /** A bound on how far any particle has moved since the inner lists were pruned. */
+  travelled: real,
+});
+
+/** Where a particle's neighbours end in the outer and the inner list. They start where the particle before's end. */
+export const ListEnds = struct({ outer: i32, inner: i32 });
+
+/** Every comparison with it is false, so it is near nothing. */
+export const NOWHERE: Vec3 = vec3(Number.NaN, Number.NaN, Number.NaN);
+
+export const ZERO: Vec3 = vec3(0, 0, 0);
+
+/** What the engine's kernels are specialised for. */
+export interface Build {
+  readonly lanes: number;
+  readonly Record: RecordSchema;
+  readonly Slot: SlotSchema;
+}
+
+export function recordSchema(fields: Fields): RecordSchema {
+  return struct({ ...BaseRecord.fields, ...fields }) as RecordSchema;
+}
+
+export function slotSchema(traits: Fields, wide: boolean): SlotSchema {
+  return struct({ ...traits, position: wide ? WideVector : vec3 });
+}
+
+/** Storing this in a slot keeps the slot's fields, and rounds them. */
+export function slotOf(record: Value<RecordSchema>, offset: Vec3): Slot {
+  'use kernel';
+  return { ...record, position: record.position.add(offset) };
+}
+
+export function clustersFor(count: number, lanes: number): number {
+  'use kernel';
+  return Math.floor((count + lanes - 1) / lanes);
+}

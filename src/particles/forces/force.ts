@@ -1,0 +1,37 @@
+/** What a scene lists under `forces`, and what each becomes once the particles are known. */
+
+import type { Fields, Schema } from '../../data/schema.ts';
+import type { Vec3 } from '../../data/vector.ts';
+import type { PairCoefficients } from '../../formats/frame.ts';
+
+/** What a force may need to know of the particles. */
+export interface Population {
+  readonly typeCount: number;
+  readonly pairCoefficients?: PairCoefficients;
+}
+
+export interface Force<P = object> {
+  /** Change any of these between steps. It holds from the next step, and compiles nothing. */
+  readonly parameters: P;
+  /** @internal */
+  bind(population: Population): BoundForce;
+}
+
+/** What a law gives for one pair. */
+export interface PairResult {
+  /** On `self`. */
+  readonly force: Vec3;
+  /** Of the whole pair. */
+  readonly energy?: number;
+}
+
+export interface BoundForce {
+  readonly cutoff: number;
+  readonly reciprocal: boolean;
+  /** What it adds to each particle. */
+  readonly fields: Fields;
+  readonly law: (separation: Vec3, self: object, other: object, parameters: unknown) => PairResult;
+  readonly Parameters: Schema;
+  /** The parameters as they are now. */
+  values(): unknown;
+}

@@ -1,0 +1,142 @@
+/** An *interaction* is all of a scene's pair forces as one kernel function, which the traversal calls for each pair. */
+
+import { captureOf } from '../../capture/captured.ts';
+import { walk } from '../../compiler/ir.ts';
+import { lower } from '../../compiler/syntax/lower.ts';
+import { input, type KernelArguments } from '../../data/access.ts';
+import { createColumns, packValue } from '../../data/columns.ts';
+import { layoutOf } from '../../data/layout.ts';
+import {
+  type Fields,
+  i32,
+  real,
+  type Schema,
+  type StructSchema,
+  sameSchema,
+  schemaName,
+  struct,
+} from '../../data/schema.ts';
+import { type Vec3, vec3 } from '../../data/vector.ts';
+import type { BoundForce } from './force.ts';
+
+export interface PairEffect {
+  /** On `self`. */
+  readonly force: Vec3;
+  /** The opposite of the force on `other`. */
+  readonly reaction: Vec3;
+  readonly energy: number;
+  readonly virial: number;
+}
+
+export interface Interaction {
+  readonly cutoff: number;
+  /** What the forces add to each particle. */
+  readonly fields: Fields;
+  readonly Parameters: StructSchema;
+  values(): Record<string, never>;
+  /** Gives nothing for a pair beyond the cutoff, or with a separation of NaN. */
+  interact(separation: Vec3, self: object, other: object, parameters: object): PairEffect;
+}
+
+const NOTHING: PairEffect = Object.freeze({ force: vec3(0, 0, 0), reaction: vec3(0, 0, 0), energy: 0, virial: 0 });
+
+export function interactionOf(forces: readonly BoundForce[]): Interaction {
+  const none: Interaction = {
+    cutoff: 0,
+    fields: {},
+    Parameters: struct({}),
+    values: () => ({}),
+    interact() {
+      'use kernel';
+      return NOTHING;
+    },
+  };
+  return forces.length > 0 ? forces.map(single).reduce(both) : none;
+}
+
+/** The fields of a particle that the laws read, found by running the compiler's front end over them. */
+export function traitsOf({ fields, Parameters, interact }: Interaction): Fields {
+  const traits: Fields = { id: i32, type: i32, mass: real, velocity: vec3, ...fields };
+  const parameters = { separation: vec3, particles: input(struct(traits)), parameters: Parameters };
+  const probe = (
+    _: number,
+    { separation, particles, parameters: values }: KernelArguments<typeof parameters>,
+  ): void => {
+    'use kernel';
+    interact(separation, particles[0], particles[1], values);
+  };
+  const capture = captureOf(probe) as NonNullable<ReturnType<typeof captureOf>>;
+  const read = new Set<string>();
+  walk(
+    lower({ launch: 'element', parameters, capture }, 1, { precision: 'mixed', fuses: false, logs: true }).body,
+    (instruction) => {
+      if (instruction.kind === 'column' && instruction.binding.name === 'particles')
+        read.add(instruction.column.path[0]);
+    },
+  );
+  return Object.fromEntries(Object.entries(traits).filter(([name]) => read.has(name)));
+}
+
+function single({ cutoff, reciprocal, fields, law, Parameters, values }: BoundForce): Interaction {
+  type Values = { readonly cutoff: number; readonly law: unknown };
+  const effect = (separation: Vec3, self: object, other: object, parameters: unknown): PairEffect => {
+    'use kernel';
+    const { force, energy = 0 } = law(separation, self, other, parameters);
+    if (reciprocal) return { force, reaction: force, energy, virial: separation.dot(force) };
+    const { force: back, energy: again = 0 } = law(separation.negate(), other, self, parameters);
+    return {
+      force,
+      reaction: back.negate(),
+      energy: (energy + again) / 2,
+      virial: separation.dot(force.sub(back)) / 2,
+    };
+  };
+  return {
+    cutoff,
+    fields,
+    Parameters: struct({ cutoff: real, law: Parameters }),
+    values: () => ({ cutoff, law: checked(Parameters, values()) }) as never,
+    interact(separation, self, other, parameters: Values) {
+      'use kernel';
+      return separation.lengthSquared() < parameters.cutoff ** 2
+        ? effect(separation, self, other, parameters.law)
+        : NOTHING;
+    },
+  };
+}
+
+function both(first: Interaction, second: Interaction): Interaction {
+  for (const [name, schema] of Object.entries(second.fields)) {
+    if (!Object.hasOwn(first.fields, name) || sameSchema(first.fields[name], schema)) continue;
+    throw new TypeError(
+      `one force declares the field '${name}' as ${schemaName(first.fields[name])}, and another as ${schemaName(schema)}`,
+    );
+  }
+  const [former, latter] = [first.interact, second.interact];
+  return {
+    cutoff: Math.max(first.cutoff, second.cutoff),
+    fields: { ...first.fields, ...second.fields },
+    Parameters: struct({ first: first.Parameters, second: second.Parameters }),
+    values: () => ({ first: first.values(), second: second.values() }) as never,
+    interact(separation, self, other, parameters: { readonly first: object; readonly second: object }) {
+      'use kernel';
+      const [a, b] = [
+        former(separation, self, other, parameters.first),
+        latter(separation, self, other, parameters.second),
+      ];
+      return {
+        force: a.force.add(b.force),
+        reaction: a.reaction.add(b.reaction),
+        energy: a.energy + b.energy,
+        virial: a.virial + b.virial,
+      };
+    },
+  };
+}
+
+/** So that a wrong value is reported under the name that the user knows it by. */
+function checked(schema: Schema, values: unknown): unknown {
+  const { root } = layoutOf(schema, 'f64');
+  packValue(root, createColumns(root, 1), 0, values, () => "a force's parameters");
+  return values;
+}

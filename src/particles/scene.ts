@@ -1,0 +1,62 @@
+/** A *scene* describes a simulation: its particles, its forces, and how the command runs it. It holds no state. */
+
+import * as v from 'valibot';
+import type { Device } from '../devices/device.ts';
+import type { Frame } from '../formats/frame.ts';
+import type { Force } from './forces/force.ts';
+import { check, nonNegative, positive, wholeFrom } from './options.ts';
+import { UNITS, type Units } from './units.ts';
+
+/** Particles that are read or made when a simulation starts. */
+export interface ParticleSource {
+  load(device: Device): Promise<Frame>;
+}
+
+export interface Scene {
+  readonly particles: ParticleSource | Frame;
+  readonly forces: readonly Force[];
+  readonly timestep: number;
+  /** Replaces the particles' velocities by Maxwell's distribution, with no net momentum and exactly this temperature. */
+  readonly velocities?: { readonly temperature: number; readonly seed?: number };
+  /** The default is what the file names, and else `lj`: any consistent units, with Boltzmann's constant 1. */
+  readonly units?: Units;
+  /** The step at which the command stops. */
+  readonly steps?: number;
+  /** How often the command reports, besides at the first step and the last. */
+  readonly reportEvery?: number;
+  /** An extended XYZ file that the command writes, relative to the working directory. */
+  readonly trajectory?: { readonly file: string; readonly every: number; readonly species?: readonly string[] };
+}
+
+const has = (value: unknown, name: string): boolean => typeof value === 'object' && value !== null && name in value;
+
+const SceneOptions = v.strictObject({
+  particles: v.custom(
+    (value) => has(value, 'load') || has(value, 'fields'),
+    'must be fromFile(...), lattice(...) or a frame',
+  ),
+  forces: v.array(v.custom((value) => has(value, 'bind'), 'must be a force, such as lennardJones(...)')),
+  timestep: positive,
+  velocities: v.optional(
+    v.strictObject({
+      temperature: nonNegative,
+      seed: v.optional(v.pipe(wholeFrom(0), v.maxValue(2 ** 32 - 1, 'must be below 2^32'))),
+    }),
+  ),
+  units: v.optional(v.picklist(Object.keys(UNITS))),
+  steps: v.optional(wholeFrom(0)),
+  reportEvery: v.optional(wholeFrom(1)),
+  trajectory: v.optional(
+    v.strictObject({ file: v.string(), every: wholeFrom(1), species: v.optional(v.array(v.string())) }),
+  ),
+});
+
+/**
+ * Checks a scene, and gives it back.
+ *
+ * @example
+ * export default scene({ particles: fromFile('liquid.data'), forces: [lennardJones({ cutoff: 2.5 })], timestep: 0.005 });
+ */
+export function scene(options: Scene): Scene {
+  return check(SceneOptions, options, 'scene') as Scene;
+}

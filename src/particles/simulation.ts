@@ -1,0 +1,143 @@
+/** A *simulation* is a scene that is running on a device. Its calls take effect in the order they are made. */
+
+import { packContents } from '../data/columns.ts';
+import { layoutOf, type TypedArray } from '../data/layout.ts';
+import { describe, type Schema } from '../data/schema.ts';
+import type { Device } from '../devices/device.ts';
+import { WorkQueue } from '../devices/store.ts';
+import type { Frame } from '../formats/frame.ts';
+import type { Engine } from './engine/engine.ts';
+import type { RecordSchema } from './engine/schemas.ts';
+import { hashArrays } from './state-hash.ts';
+import { requireField, type System, volumeOf, wrapAll } from './system.ts';
+import { degreesOfFreedom, type UnitSystem } from './units.ts';
+
+/** Energies are totals. Temperature and pressure are as LAMMPS defines them. */
+export interface Observation {
+  readonly step: number;
+  readonly time: number;
+  readonly count: number;
+  readonly temperature: number;
+  readonly kineticEnergy: number;
+  readonly potentialEnergy: number;
+  /** Absent where there is no box, and so no volume. */
+  readonly pressure?: number;
+}
+
+/** @internal */
+export interface SimulationParts {
+  readonly device: Device;
+  readonly ownsDevice: boolean;
+  readonly engine: Engine;
+  readonly system: System;
+  readonly Record: RecordSchema;
+  readonly units: UnitSystem;
+  readonly timestep: number;
+}
+
+export class Simulation {
+  readonly device: Device;
+  readonly count: number;
+  private readonly parts: SimulationParts;
+  private readonly queue = new WorkQueue('simulation');
+  private disposal: Promise<void> | undefined;
+
+  /** @internal */
+  constructor(parts: SimulationParts) {
+    this.parts = parts;
+    this.device = parts.device;
+    this.count = parts.system.count;
+  }
+
+  async step(count = 1): Promise<void> {
+    if (!Number.isSafeInteger(count) || count < 0)
+      throw new RangeError(`the number of steps must be a whole number from 0, not ${describe(count)}`);
+    await this.queue.add(() => this.parts.engine.advance(count));
+  }
+
+  /** It costs about one step, and changes nothing. */
+  observe(): Promise<Observation> {
+    const { engine, system, units, timestep } = this.parts;
+    return this.queue.add(async () => {
+      const { kinetic, energy, virial } = await engine.measure();
+      const freedom = degreesOfFreedom(system.count);
+      const heat = freedom > 0 ? kinetic * units.kinetic : 0;
+      return {
+        step: engine.step,
+        time: engine.step * timestep,
+        count: system.count,
+        temperature: heat / (Math.max(1, freedom) * units.boltzmann),
+        kineticEnergy: (kinetic * units.kinetic) / 2,
+        potentialEnergy: energy,
+        ...(system.box && { pressure: ((heat + virial) / (3 * volumeOf(system.box))) * units.pressure }),
+      };
+    });
+  }
+
+  /** A field of every particle, as a flat array in id order. Positions are wrapped into a periodic box. */
+  read(field: 'position' | 'velocity' | 'mass'): Promise<Float64Array>;
+  read(field: 'id' | 'type'): Promise<Int32Array>;
+  read(field: 'force'): Promise<Float32Array | Float64Array>;
+  read(field: string): Promise<TypedArray>;
+  async read(field: string): Promise<TypedArray> {
+    if (field !== 'force') this.schemaOf(field);
+    return this.queue.add(() => this.readNow(field));
+  }
+
+  /** Replaces a field of every particle, from a flat array in id order. The values are copied at once. */
+  async write(field: string, values: ArrayLike<number>): Promise<void> {
+    if (field === 'id' || field === 'force') throw new TypeError(`the field '${field}' cannot be written`);
+    const { engine, system } = this.parts;
+    const schema = this.schemaOf(field);
+    requireField(system, field, schema, values, system.ids);
+    const copy = Float64Array.from(values);
+    // A value that its field cannot hold must be found before any tile has changed.
+    packContents(layoutOf(schema, 'f64').root, copy, field);
+    await this.queue.add(() => engine.write(field, copy));
+  }
+
+  /** The particles as they are now, to write to a trajectory or to start another scene from. */
+  frame(): Promise<Frame> {
+    const { system, Record } = this.parts;
+    return this.queue.add(async () => {
+      const fields: Record<string, TypedArray> = {};
+      for (const name of Object.keys(Record.fields)) fields[name] = await this.readNow(name);
+      return {
+        ...system.notes,
+        count: system.count,
+        box: system.box,
+        typeCount: system.typeCount,
+        fields: fields as unknown as Frame['fields'],
+      };
+    });
+  }
+
+  /** A digest of the bits of every particle's state, in id order. */
+  stateHash(): Promise<string> {
+    return this.queue.add(() =>
+      hashArrays(Object.keys(this.parts.Record.fields).map((name) => () => this.readNow(name))),
+    );
+  }
+
+  /** Frees its buffers, and its device too if it made that itself. A script can end without it. */
+  dispose(): Promise<void> {
+    this.disposal ??= this.queue.add(() =>
+      this.parts.ownsDevice ? this.device.dispose() : this.parts.engine.dispose(),
+    );
+    this.queue.closed = true;
+    return this.disposal;
+  }
+
+  private async readNow(field: string): Promise<TypedArray> {
+    const values = await this.parts.engine.read(field);
+    return field === 'position' ? wrapAll(this.parts.system.space, values as Float64Array) : values;
+  }
+
+  private schemaOf(field: string): Schema {
+    const fields: Record<string, Schema> = this.parts.Record.fields;
+    if (Object.hasOwn(fields, field)) return fields[field];
+    throw new TypeError(
+      `particles have no field '${field}'; their fields are: ${[...Object.keys(fields), 'force'].join(', ')}`,
+    );
+  }
+}

@@ -1,0 +1,17 @@
+/** A SHA-256 digest of arrays too large to hold at once, or to copy: the digest of the digests of their pieces. */
+
+import type { TypedArray } from '../data/layout.ts';
+
+const PIECE_BYTES = 1 << 20;
+
+export async function hashArrays(sources: readonly (() => Promise<TypedArray>)[]): Promise<string> {
+  const digest = async (bytes: Uint8Array): Promise<Uint8Array> =>
+    new Uint8Array(await crypto.subtle.digest('SHA-256', bytes as BufferSource));
+  const digests: number[] = [];
+  for (const source of sources) {
+    const bytes = new Uint8Array((await source()).buffer);
+    for (let at = 0; at < bytes.length; at += PIECE_BYTES)
+      digests.push(...(await digest(bytes.subarray(at, at + PIECE_BYTES))));
+  }
+  return Array.from(await digest(Uint8Array.from(digests)), (byte) => byte.toString(16).padStart(2, '0')).join('');
+}
