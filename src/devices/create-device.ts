@@ -1,35 +1,106 @@
 /** Chooses a device and starts it. */
 
+import { openNative } from '#native';
 import { coreCount } from '#threads';
 import { MOST_THREADS } from '../compiler/machine.ts';
 import { describe, type Precision } from '../data/schema.ts';
 import { CpuEngine } from './cpu/engine.ts';
 import { WASM } from './cpu/wasm.ts';
 import { Device } from './device.ts';
-import type { DeviceKind } from './engine.ts';
+import type { DeviceKind, Engine } from './engine.ts';
 import { JsEngine } from './js/engine.ts';
 
 export interface DeviceOptions {
-  /** The default is `auto`: the fastest kind that works here. */
-  readonly kind?: DeviceKind | 'auto';
+  /** A kind, or a list in order of preference. The default is `auto`: the fastest kind that works here. */
+  readonly kind?: DeviceKind | 'auto' | readonly DeviceKind[];
   /** The default is one for each core. The `js` device always has one. */
   readonly threads?: number;
   /** What `real` means. The default is `mixed`. */
   readonly precision?: Precision;
 }
 
+export interface ChosenDevice extends Device {
+  /** Why it is of this kind, and why not of one that was preferred. */
+  readonly reason: string;
+}
+
+export interface DeviceListing {
+  readonly kind: DeviceKind;
+  readonly available: boolean;
+  /** What it would run on, or why it cannot. */
+  readonly detail: string;
+}
+
 /**
  * @example
- * const device = await createDevice({ kind: 'wasm', threads: 2, precision: 'f64' });
+ * const device = await createDevice({ kind: ['native', 'wasm'], threads: 2, precision: 'f64' });
  */
-export async function createDevice(options: DeviceOptions = {}): Promise<Device> {
-  const { kind = 'auto', threads = Math.min(coreCount(), MOST_THREADS), precision = 'mixed' } = options;
-  requireOneOf('kind', kind, ['auto', 'js', 'wasm']);
+export async function createDevice(options: DeviceOptions = {}): Promise<ChosenDevice> {
+  const { kind: wanted = 'auto', threads = Math.min(coreCount(), MOST_THREADS), precision = 'mixed' } = options;
+  const preferences = preferencesOf(wanted);
   requireOneOf('precision', precision, ['mixed', 'f64']);
   if (!Number.isInteger(threads) || threads < 1 || threads > MOST_THREADS) {
     throw new RangeError(`threads must be a whole number from 1 to ${MOST_THREADS}, not ${describe(threads)}`);
   }
-  return new Device(kind === 'js' ? new JsEngine(precision) : new CpuEngine(WASM, precision, threads));
+  const refusals: string[] = [];
+  for (const kind of preferences) {
+    const { detail, start } = await probe(kind);
+    if (start) {
+      const why =
+        refusals.length > 0 ? 'is the next choice' : wanted === 'auto' ? 'is the fastest kind' : 'was asked for';
+      const reason = [...refusals, `${kind} ${why}: ${detail}`].join('; ');
+      return Object.assign(new Device(start(precision, threads)), { reason });
+    }
+    refusals.push(`the ${kind} device cannot run here: ${detail}`);
+  }
+  throw new Error(refusals.join('; '));
+}
+
+/** Every kind of device, the fastest first. */
+export function listDevices(): Promise<DeviceListing[]> {
+  return Promise.all(
+    KINDS.map(async (kind) => {
+      const { detail, start } = await probe(kind);
+      return { kind, available: start !== undefined, detail };
+    }),
+  );
+}
+
+/** What a kind has to offer here. It cannot start if it does not work. */
+interface Offer {
+  readonly detail: string;
+  readonly start?: (precision: Precision, threads: number) => Engine;
+}
+
+const OFFERS: Readonly<Record<DeviceKind, () => Promise<Offer>>> = {
+  async native() {
+    const backend = await openNative();
+    return { detail: backend.detail, start: (...settings) => backend.stopAtExit(new CpuEngine(backend, ...settings)) };
+  },
+  wasm: async () =>
+    globalThis.crossOriginIsolated === false
+      ? { detail: 'its threads share memory, which only a cross-origin isolated page can do' }
+      : { detail: `WebAssembly SIMD, ${WASM.lanes} lanes`, start: (...settings) => new CpuEngine(WASM, ...settings) },
+  js: async () => ({
+    detail: 'plain JavaScript on one thread, for debugging',
+    start: (precision) => new JsEngine(precision),
+  }),
+};
+
+const KINDS = Object.keys(OFFERS) as DeviceKind[];
+
+function probe(kind: DeviceKind): Promise<Offer> {
+  return OFFERS[kind]().catch((error: Error) => ({ detail: error.message }));
+}
+
+function preferencesOf(wanted: unknown): readonly DeviceKind[] {
+  if (!Array.isArray(wanted)) {
+    requireOneOf('kind', wanted, ['auto', ...KINDS]);
+    return wanted === 'auto' ? ['native', 'wasm'] : [wanted as DeviceKind];
+  }
+  if (wanted.length === 0) throw new TypeError("a device's kind must be a name or a list of names, not an empty list");
+  for (const kind of wanted) requireOneOf('kind', kind, KINDS);
+  return wanted as DeviceKind[];
 }
 
 function requireOneOf(name: string, value: unknown, choices: readonly string[]): void {

@@ -4,7 +4,7 @@ import { linkNative, openNative } from '#native';
 import { Builder } from '#src/compiler/builder';
 import { OPERATIONS } from '#src/compiler/operations';
 import { ARRAY_CLASS } from '#src/data/layout';
-import { requirePrograms } from '../support/requirements.ts';
+import { COMPILER, requireCompiler } from '../support/devices.ts';
 
 const INTEGERS = [
   0,
@@ -152,13 +152,12 @@ const NARROWINGS = [
       ]
     : []),
 ];
-const COMPILER = process.env.CC ?? 'cc';
 
 afterEach(() => vi.unstubAllEnvs());
 
 describe.each(NARROWINGS)('with the flags "%s"', (flags, mostLanes) => {
   const open = (context) => {
-    if (!process.env.CC) requirePrograms(context, 'cc');
+    requireCompiler(context);
     vi.stubEnv('CC', `${COMPILER} ${flags}`);
     return openNative();
   };

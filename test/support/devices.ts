@@ -1,8 +1,16 @@
 /** Each test is written once, and runs on every device. */
 import { createDevice, type Device, type DeviceOptions } from 'tilework';
-import { afterAll, describe } from 'vitest';
+import { afterAll, beforeEach, describe, type TestContext } from 'vitest';
+import { requirePrograms } from './requirements.ts';
 
-export const KINDS = ['js', 'wasm'] as const;
+export const KINDS = ['js', 'wasm', 'native'] as const;
+
+/** The command that the native device builds with. */
+export const COMPILER = process.env.CC || 'cc';
+
+export function requireCompiler(context: TestContext): void {
+  if (COMPILER === 'cc') requirePrograms(context, 'cc');
+}
 
 /**
  * Declares the tests of `declare` once for each kind of device. `open` gives that kind's device, shared by the file.
@@ -19,6 +27,7 @@ export function onEveryDevice(
 ): void {
   describe.each(KINDS)('on %s', (kind) => {
     const devices = new Map<string, Promise<Device>>();
+    if (kind === 'native') beforeEach(requireCompiler);
     afterAll(async () => {
       for (const device of devices.values()) await (await device).dispose();
     });

@@ -163,8 +163,9 @@ class Emitter {
 
   private entries(args: readonly Value[], storage: Storage, lanes: number): Parts {
     const { column, index, offset } = addressOf(args, sizeOf(storage));
-    const start = `(${storage} *)${this.pointers.get(column)}${index ? ` + (i32)${this.operandOf(index).parts[0]}` : ''}`;
-    const entry = lanes === 1 ? storage : `${storage}v_unaligned`;
+    const element = storage === 'bool' ? 'u8' : storage;
+    const start = `(${element} *)${this.pointers.get(column)}${index ? ` + (i32)${this.operandOf(index).parts[0]}` : ''}`;
+    const entry = lanes === 1 ? element : `${element}v_unaligned`;
     const count = Math.ceil((lanes * sizeOf(storage)) / this.partBytes);
     return times(count, (k) => `(*(${entry} *)((char *)(${start}) + ${offset + k * this.partBytes}))`);
   }

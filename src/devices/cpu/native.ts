@@ -8,7 +8,7 @@ export interface NativeBackend extends Backend {
   /** The compiler and the vector width. */
   readonly detail: string;
   /** Nothing can end a thread that is in native code, so an exit would wait for this engine's kernels to end. */
-  stopAtExit(engine: Engine): void;
+  stopAtExit(engine: Engine): Engine;
 }
 
 const REASON = 'it needs Node, to run a C compiler';

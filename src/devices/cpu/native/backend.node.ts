@@ -51,6 +51,7 @@ export async function openBackend(load: (path: string) => LibraryHandle): Promis
       const reference = new WeakRef(engine);
       engines.add(reference);
       collected.register(engine, reference);
+      return engine;
     },
   };
   await backend.build(backend.emit(trialKernel(lanes)));

@@ -67,7 +67,8 @@ function describeCompiler(command: string, definitions: string): Compiler {
     Array.from(definitions.matchAll(/^#define (\w+) (.*)$/gm), ([, name, value]) => [name, value]),
   );
   if (!macros.has('__GNUC__')) throw new Error(`'${command}' is neither gcc nor clang`);
-  if (macros.has('__FAST_MATH__')) throw new Error(`'${command}' uses fast math, which would change what kernels mean`);
+  if (macros.get('__FINITE_MATH_ONLY__') === '1' || macros.has('__ASSOCIATIVE_MATH__'))
+    throw new Error(`'${command}' uses fast math, which would change what kernels mean`);
   const clang = Number(macros.get('__clang_major__') ?? 0);
   const version = clang
     ? ['__clang_major__', '__clang_minor__', '__clang_patchlevel__']
