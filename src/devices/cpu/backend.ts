@@ -11,4 +11,6 @@ export interface Backend {
   readonly fuses: boolean;
   emit(body: Block): string;
   build(text: string): Promise<Code>;
+  /** For builds that need the host's event loop to get under way: gives it a moment. */
+  pause?(): Promise<void>;
 }

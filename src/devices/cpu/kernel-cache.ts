@@ -39,7 +39,13 @@ export class KernelCache {
         kernel === launch.kernel && size.length === launch.size.length;
       if (!this.get(launch) && !fresh.some(same)) fresh.push(launch);
     }
-    await Promise.all(fresh.map((launch) => this.compile(launch)));
+    let turn = Promise.resolve();
+    await Promise.all(
+      fresh.map((launch, k) => {
+        if (k > 0) turn = turn.then(() => this.backend.pause?.());
+        return turn.then(() => this.compile(launch));
+      }),
+    );
     for (const launch of launches) this.get(launch).requireFresh();
   }
 

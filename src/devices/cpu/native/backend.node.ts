@@ -6,6 +6,7 @@
 import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import type { LibraryHandle } from 'koffi';
 import { Builder } from '../../../compiler/builder.ts';
 import { emitC } from '../../../compiler/emit/c.ts';
@@ -47,6 +48,7 @@ export async function openBackend(load: (path: string) => LibraryHandle): Promis
       libraries.push(library);
       return { kind: 'native', address: library.symbol('run') as bigint };
     },
+    pause: () => setTimeout(1),
     stopAtExit(engine) {
       const reference = new WeakRef(engine);
       engines.add(reference);
