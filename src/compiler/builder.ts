@@ -69,7 +69,8 @@ export class Builder {
   }
 
   emit(detail: Detail, { type = 'bool', lanes = 1, args = [], bodies = [] }: Parts = {}): Value {
-    const instruction: Instruction = { ...detail, id: nextId++, type, lanes, args, bodies };
+    // V8 is several times slower to spread objects of many shapes than to assign them.
+    const instruction: Instruction = Object.assign({}, detail, { id: nextId++, type, lanes, args, bodies });
     const simpler = applyIdentity(this, instruction);
     if (simpler) return simpler;
     const key = keyOf(instruction);

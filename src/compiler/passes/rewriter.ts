@@ -32,6 +32,7 @@ export abstract class Rewriter {
   protected copy(instruction: Instruction, build = (body: Block): void => this.block(body)): Value {
     const args = instruction.args.map((arg) => this.of(arg));
     const bodies = instruction.bodies.map((body) => this.builder.body(() => build(body)));
-    return this.builder.emit(instruction as Detail, { ...instruction, args, bodies });
+    const { type, lanes } = instruction;
+    return this.builder.emit(instruction as Detail, { type, lanes, args, bodies });
   }
 }

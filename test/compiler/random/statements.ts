@@ -15,10 +15,10 @@ interface Exits {
 
 export class Statements extends Expressions {
   private names = 0;
-  private budget = 12 + this.below(24);
+  private budget = 8 + this.below(24);
 
   element() {
-    return this.body({ jumps: [], result: () => '' }, 3, 5);
+    return this.body({ jumps: [], result: () => '' }, 3, 6);
   }
 
   vertex() {
@@ -49,7 +49,7 @@ export class Statements extends Expressions {
   private body(exits: Exits, depth: number, most = 3, last = () => ''): string {
     const { terms, uniforms } = this;
     [this.terms, this.uniforms] = [[...terms], [...uniforms]];
-    const lines = Array.from({ length: (most >> 1) + this.below(most) }, () => this.statement(exits, depth));
+    const lines = Array.from({ length: 1 + this.below(most) }, () => this.statement(exits, depth));
     for (const term of this.terms.slice(terms.length)) if (this.below(4) > 0) lines.push(this.show(term));
     lines.push(last());
     [this.terms, this.uniforms] = [terms, uniforms];
