@@ -13,6 +13,8 @@ import {
   worstError,
 } from './cases.ts';
 
+const SAMPLES = Number(process.env.MATH_SAMPLES ?? 10_000);
+
 const range = (first: number, last: number) => Array.from({ length: last - first + 1 }, (_, k) => first + k);
 
 /** Not `2 ** k`, which some versions of V8 round. */
@@ -50,7 +52,7 @@ onEveryDevice((open, kind) => {
       "%s is within its bound of JavaScript's, special values included",
       async (_, fn, bound, ...extra) => {
         const hard = HARD_ANGLES[name].map((angle): Pair => [angle, 1]);
-        const pairs = [...specialPairs(format), ...hard, ...sample(extra, format, 10_000)];
+        const pairs = [...specialPairs(format), ...hard, ...sample(extra, format, SAMPLES)];
         const worst = await worstError(await openDevice(), fn, format, pairs);
         expect(worst.ulps, JSON.stringify(worst)).toBeLessThanOrEqual(bound);
       },
@@ -116,6 +118,12 @@ onEveryDevice((open, kind) => {
           fitting.map(([x, y]) => [x, y, Number(BigInt(x) ** BigInt(y))]),
         );
       });
+
+      if (name === 'f64')
+        test('keeps its precision under a huge exponent', async () => {
+          // The result is from 60-digit decimal arithmetic.
+          await expectExact(Math.pow, [[0.9999998065648892, -3273498551.101798, 9.987164882417623e274]]);
+        });
 
       test('gives the roots of squares and cubes exactly', async () => {
         await expectExact(
