@@ -49,6 +49,17 @@ agreeWithJavaScript({
         return n * 2;
     }
   },
+  'switch works out no case after the one that matches': (n) => {
+    'use kernel';
+    const limits = [4, 9];
+    switch (true) {
+      case n < 0 || n > 1:
+        return -1;
+      case limits[n] > 5:
+        return 1;
+    }
+    return 0;
+  },
   'continue in a switch goes to the loop': (n) => {
     'use kernel';
     let r = 0;

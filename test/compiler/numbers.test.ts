@@ -74,7 +74,7 @@ describe('small numbers', () => {
     },
     'Math.min puts -0 before 0': (n) => {
       'use kernel';
-      return Math.min(0, n * 0.5 * 0);
+      return Math.min(0, Math.trunc(n * 0.01));
     },
     'NaN is falsy, and equals nothing': (n) => {
       'use kernel';

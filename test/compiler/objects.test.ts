@@ -7,7 +7,14 @@ import { Phase, smoothstep, twice } from './modules/shapes.ts';
 const PRIMES = Object.freeze([2, 3, 5, 7]);
 const STEPS = Object.freeze([Object.freeze([1, 0]), Object.freeze([0, -1])]);
 const MATERIALS = Object.freeze([Object.freeze({ mass: 2, soft: true }), Object.freeze({ mass: 0.5, soft: false })]);
-const SETTINGS = Object.freeze({ mode: 'double', up: vec3(0, 0, 2) });
+const SETTINGS = Object.freeze({ mode: 'double', slots: 2, up: vec3(0, 0, 2) });
+
+class Units {
+  static toKelvin(celsius: number) {
+    'use kernel';
+    return celsius + 273.25;
+  }
+}
 
 describe('objects', () => {
   agreeWithJavaScript({
@@ -195,6 +202,19 @@ describe('functions and vectors', () => {
     'helpers from another module': (n) => {
       'use kernel';
       return smoothstep(0, 16, n) + shapes.smoothstep(0, 2, n);
+    },
+    'a static method': (n) => {
+      'use kernel';
+      return Units.toKelvin(n);
+    },
+    'a frozen object is still a constant after an early return': (n) => {
+      'use kernel';
+      const prepare = () => {
+        if (n < 0) return { settings: SETTINGS, size: 0 };
+        return { settings: SETTINGS, size: n };
+      };
+      const { settings, size } = prepare();
+      return Array(settings.slots).fill(size)[1];
     },
     'an enum': (n) => {
       'use kernel';

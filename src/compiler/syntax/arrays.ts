@@ -1,8 +1,8 @@
 /** The methods of local arrays. Their lengths are known while compiling, so each is unrolled. */
 
-import { not } from './arithmetic.ts';
 import { createArray } from './cells.ts';
 import type { Context } from './context.ts';
+import { not } from './logic.ts';
 import { fixedLength, getMember, itemsOf, requireShort, setMember } from './members.ts';
 import { toCondition } from './numbers.ts';
 import { lowerChoice } from './regions.ts';
@@ -23,6 +23,12 @@ function visit(
   callback: KernelValue,
   ...first: KernelValue[]
 ): KernelValue {
+  if (isOnHoles(context)) {
+    context.refuse(
+      'JavaScript skips the entries of Array(n), which are holes',
+      'Use Array.from({ length: n }, (_, k) => ...).',
+    );
+  }
   return context.along(`#${k}`, () =>
     context.call(callback, [...first, getMember(context, array, known(k), NAME), known(k), array]),
   );
@@ -68,12 +74,12 @@ function search(
   return from(0);
 }
 
-/** In `Array(n).fill(x)` nothing else names the array, so its entries can start with x, and are never unset. */
-function fillsNewArray(context: Context): boolean {
+/** Whether the current call is of a method of `Array(n)`, which has only holes, and which nothing else names. */
+function isOnHoles(context: Context): boolean {
   const { current } = context.frame;
   if (current.type !== 'CallExpression' || current.callee.type !== 'MemberExpression') return false;
   const { object } = current.callee;
-  return object.type === 'CallExpression' && context.text(object.callee) === 'Array';
+  return object.type === 'CallExpression' && context.text(object.callee) === 'Array' && object.arguments.length === 1;
 }
 
 const METHODS = {
@@ -113,7 +119,8 @@ const METHODS = {
   fill(context, [value, ...range], array) {
     if (range.length > 0) context.refuse('fill takes no range in a kernel', 'Use a loop.');
     const indices = indicesOf(context, array);
-    if (fillsNewArray(context))
+    // Entries that start with the value are never unset, and so need no flags.
+    if (isOnHoles(context))
       return createArray(
         context,
         indices.map(() => value),

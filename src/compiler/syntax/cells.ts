@@ -5,9 +5,9 @@
  */
 
 import { Mat3 } from '../../data/matrix.ts';
-import { isSchema } from '../../data/schema.ts';
 import { Vector } from '../../data/vector.ts';
 import { isFloat, type Value, type Variable } from '../ir.ts';
+import { isTable, type Table } from './constants.ts';
 import type { Arm, Context } from './context.ts';
 import { irTypeOf, numberOf, numberTypeOf, toBoolean, toNumber, valueAs } from './numbers.ts';
 import { hasFlag, joinShapes, type Shape, typesOf } from './shapes.ts';
@@ -147,7 +147,7 @@ export function pick(context: Context, index: Value, items: readonly KernelValue
 }
 
 export function shapeOf(context: Context, given: KernelValue): Shape {
-  const value = tableAsAggregate(context, assumeSet(given));
+  const value = assumeSet(given);
   const common = { name: kindOf(value), unset: unsetOf(given) };
   if (value.kind === 'static' && isNullish(value))
     return { ...common, kind: 'unset', unset: { as: value.value as null } };
@@ -155,6 +155,7 @@ export function shapeOf(context: Context, given: KernelValue): Shape {
   if (type === 'boolean') return { ...common, kind: 'boolean' };
   if (type === 'number') return { ...common, kind: 'number', type: numberTypeOf(toNumber(context, value)) };
   if (value.kind === 'reference') return { ...common, kind: 'reference', binding: value.binding, node: value.node };
+  if (isTable(value)) return { ...common, kind: 'fixed', value, open: () => shapeOf(context, partsOf(context, value)) };
   if (value.kind !== 'aggregate') return { ...common, kind: 'fixed', value };
   const parts = Array.from(
     value.cells,
@@ -174,7 +175,7 @@ export function flatten(context: Context, given: KernelValue, shape: Shape, sinc
   if (given.kind === 'static' && isNullish(given)) {
     return typesOf(context, shape).map((type) => builder.constant(type, isFloat(type) ? Number(given.value) : 0));
   }
-  const value = tableAsAggregate(context, given);
+  const value = shape.kind === 'aggregate' && isTable(given) ? partsOf(context, given) : given;
   if (shape.kind === 'boolean') return [toBoolean(context, value)];
   if (shape.kind === 'number') return [valueAs(context, toNumber(context, value), irTypeOf(context, shape.type))];
   if (value.kind === 'reference') return value.tile ? [value.index, value.tile] : [value.index];
@@ -234,21 +235,14 @@ function readVariables(context: Context, shape: Shape, variables: readonly Varia
   );
 }
 
-/** A frozen array or plain object can be chosen at run time, part by part. */
-function tableAsAggregate(context: Context, value: KernelValue): KernelValue {
-  if (value.kind !== 'static' || !isTable(value.value)) return value;
-  const parts = Object.entries(value.value).map(([name, part]) => [name, fromHost(context, part)] as const);
-  return context.along('table', () => createAggregate(context, Object.getPrototypeOf(value.value), parts));
-}
-
-function isTable(value: unknown): value is object {
-  if (typeof value !== 'object' || value === null || !Object.isFrozen(value) || isSchema(value)) return false;
-  return Array.isArray(value) || Object.getPrototypeOf(value) === Object.prototype;
+function partsOf(context: Context, { value }: Table): Aggregate {
+  const parts = Object.entries(value).map(([name, part]) => [name, fromHost(context, part)] as const);
+  return context.along('table', () => createAggregate(context, Object.getPrototypeOf(value), parts));
 }
 
 function holdsOlder(value: Cell['held'], since: number): boolean {
   if (value.kind === 'picked') return true;
-  if (value.kind === 'static') return isTable(value.value);
+  if (value.kind === 'static') return isTable(value);
   if (value.kind !== 'aggregate' || !isPlain(value)) return false;
   return (
     value.copied || value.createdAt < since || [...value.cells.values()].some(({ held }) => holdsOlder(held, since))

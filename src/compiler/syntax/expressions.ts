@@ -1,19 +1,17 @@
 /** Lowers expressions. */
 
 import type * as Syntax from 'estree';
-import type { Joiner } from '../ir.ts';
-import { applyOperator, negate, not } from './arithmetic.ts';
-import { bindPattern, keyOf, lookUp, type Place, placeOf, requireWritable } from './bindings.ts';
+import { applyOperator, negate } from './arithmetic.ts';
+import { evaluateAssignment, evaluateUpdate } from './assignments.ts';
+import { keyOf, lookUp } from './bindings.ts';
 import { createAggregate, createArray } from './cells.ts';
 import type { Context } from './context.ts';
-import { getMember, itemsOf, keysOf, referenceTo } from './members.ts';
+import { logical, not } from './logic.ts';
+import { getMember, itemsOf, keysOf } from './members.ts';
 import { refuseString, toCondition, toNumber } from './numbers.ts';
-import { refuseAtomic, updateAtomically } from './references.ts';
 import { lowerChoice } from './regions.ts';
-import { assumeSet, requireSet, unsetOf, whenUnset } from './unset.ts';
-import { isArray, type KernelValue, known, type Reference, scalar, typeOf, UNDEFINED } from './values.ts';
-
-const ATOMIC_JOINERS: Readonly<Record<string, Joiner>> = { '+': 'add', '-': 'add', '&': 'and', '|': 'or', '^': 'xor' };
+import { assumeSet, requireSet, whenUnset } from './unset.ts';
+import { isArray, type KernelValue, known, scalar, typeOf, UNDEFINED } from './values.ts';
 
 export function evaluate(context: Context, node: Syntax.Node): KernelValue {
   switch (node.type) {
@@ -57,10 +55,8 @@ export function evaluate(context: Context, node: Syntax.Node): KernelValue {
       return evaluateUnary(context, node);
     case 'BinaryExpression':
       return evaluateBinary(context, node);
-    case 'UpdateExpression': {
-      const { before, after } = update(context, placeOf(context, node.argument), node.operator[0], () => known(1));
-      return node.prefix ? after : before;
-    }
+    case 'UpdateExpression':
+      return evaluateUpdate(context, node);
     case 'AssignmentExpression':
       return evaluateAssignment(context, node);
     case 'TemplateLiteral':
@@ -153,20 +149,6 @@ function evaluateCall(
   return context.call(callee, evaluateList(context, node.arguments), object && assumeSet(object));
 }
 
-function logical(context: Context, operator: string, left: KernelValue, right: () => KernelValue): KernelValue {
-  if (operator === '??') return lowerChoice(context, whenUnset(left), right, () => assumeSet(left));
-  const condition = toCondition(context, left);
-  const unset = unsetOf(left);
-  const kept = (): KernelValue => {
-    if (typeOf(left) === 'boolean' && !unset) return known(operator === '||');
-    if (operator === '||') return assumeSet(left);
-    return unset && left.kind !== 'scalar' ? known(unset.as) : left;
-  };
-  return operator === '&&'
-    ? lowerChoice(context, condition, right, kept)
-    : lowerChoice(context, condition, kept, right);
-}
-
 function evaluateUnary(context: Context, { operator, argument }: Syntax.UnaryExpression): KernelValue {
   if (operator === 'delete')
     context.refuse('objects keep their properties in a kernel', 'Build a new object without it.');
@@ -185,68 +167,8 @@ function evaluateBinary(context: Context, node: Syntax.BinaryExpression): Kernel
     return known(keysOf(context, right, context.text(node.right)).includes(key));
   }
   if (node.operator !== 'instanceof') return applyOperator(context, node.operator, left, right);
+  requireSet(context, left, 'the value');
   const instance =
     left.kind === 'aggregate' ? Object.create(left.prototype) : left.kind === 'static' ? left.value : undefined;
   return known(right.kind === 'static' && typeof right.value === 'function' && instance instanceof right.value);
-}
-
-function evaluateAssignment(context: Context, { operator, left, right }: Syntax.AssignmentExpression): KernelValue {
-  if (left.type === 'ObjectPattern' || left.type === 'ArrayPattern') {
-    const value = context.evaluate(right);
-    bindPattern(context, left, value, 'assign');
-    return value;
-  }
-  const place = placeOf(context, left);
-  const assign = (): KernelValue => {
-    const value = context.evaluate(right);
-    place.write(value);
-    return value;
-  };
-  const binary = operator.slice(0, -1);
-  if (['&&', '||', '??'].includes(binary)) return logical(context, binary, place.read(), assign);
-  if (binary) return context.at(left, () => update(context, place, binary, () => context.evaluate(right)).after);
-  const atomic = atomicAt(context, place);
-  return (atomic && atomicExtreme(context, atomic, left, right)) ?? assign();
-}
-
-/** `place = place <operator> operand()`. */
-function update(
-  context: Context,
-  place: Place,
-  operator: string,
-  operand: () => KernelValue,
-): { before: KernelValue; after: KernelValue } {
-  const atomic = atomicAt(context, place);
-  if (atomic) {
-    const joiner = ATOMIC_JOINERS[operator] ?? refuseAtomic(context, atomic.binding, `apply ${operator}= to`);
-    const value = toNumber(context, operand());
-    const before = updateAtomically(context, atomic, joiner, operator === '-' ? negate(context, value) : value);
-    return { before, after: applyOperator(context, operator, before, value) };
-  }
-  requireWritable(context, place);
-  const before = toNumber(context, place.read());
-  const after = applyOperator(context, operator, before, operand());
-  place.write(after);
-  return { before, after };
-}
-
-function atomicAt(context: Context, { member }: Place): Reference | undefined {
-  if (!member || !('binding' in member.object) || member.object.binding.mode !== 'atomic') return undefined;
-  return referenceTo(context, member.object, member.key, member.name, 'write') as Reference | undefined;
-}
-
-/** `a[k] = Math.max(a[k], x)` on an atomic buffer is one update. */
-function atomicExtreme(
-  context: Context,
-  target: Reference,
-  left: Syntax.Node,
-  right: Syntax.Node,
-): KernelValue | undefined {
-  if (right.type !== 'CallExpression' || right.arguments.length !== 2) return undefined;
-  const others = right.arguments.filter((argument) => context.text(argument) !== context.text(left));
-  const callee = context.evaluate(right.callee);
-  const name = (['min', 'max'] as const).find((name) => callee.kind === 'static' && callee.value === Math[name]);
-  if (!name || others.length !== 1) return undefined;
-  const value = context.evaluate(others[0]);
-  return context.call(callee, [updateAtomically(context, target, name, value), value]);
 }

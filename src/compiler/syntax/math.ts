@@ -3,10 +3,21 @@
 import * as bits from '../../math/bits.ts';
 import * as elementary from '../../math/elementary.ts';
 import type { Type, Value } from '../ir.ts';
-import { applyOperator, callElementary, commonType, mayHaveWrapped, roundWith } from './arithmetic.ts';
+import { applyOperator, callElementary } from './arithmetic.ts';
 import { choose } from './cells.ts';
 import type { Context } from './context.ts';
-import { irTypeOf, isInteger, numberOf, numberTypeOf, toInt32, valueAs, widerOf } from './numbers.ts';
+import {
+  commonType,
+  irTypeOf,
+  isInteger,
+  mayHaveWrapped,
+  numberOf,
+  numberTypeOf,
+  toInt32,
+  valueAs,
+  widerOf,
+} from './numbers.ts';
+import { roundWith } from './rounding.ts';
 import { type KernelValue, known, type Numeric, type Scalar, scalar } from './values.ts';
 
 /** At least one of the arguments is known only at run time. */

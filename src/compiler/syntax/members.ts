@@ -4,8 +4,9 @@ import { isReduction } from '../../data/access.ts';
 import { columnsOf, type LayoutNode } from '../../data/layout.ts';
 import { isClassSchema } from '../../data/schema.ts';
 import { fromHost, pick, pickedCell, readCell, refuseAlias, writeCell } from './cells.ts';
+import { isStaticMethod, requireConstant } from './constants.ts';
 import type { Context } from './context.ts';
-import { refuseString, toNumber } from './numbers.ts';
+import { toNumber } from './numbers.ts';
 import { checkIndex, elementOf, entryOf, lengthOf, readReference, storedAs, storeScalar } from './references.ts';
 import { countTo } from './regions.ts';
 import { assumeSet, requireSet } from './unset.ts';
@@ -34,9 +35,6 @@ export const LONGEST_ARRAY = 256;
 
 const LONGEST_UNROLLED_COPY = 16;
 
-/** Objects of the host that never change, though they are not frozen. */
-const CONSTANT_OBJECTS = new Set<unknown>([Math, Number, Array, console]);
-
 /** `name` is the object's source text. With `optional`, a missing property is `undefined` and not an error. */
 export function getMember(
   context: Context,
@@ -47,7 +45,7 @@ export function getMember(
 ): KernelValue {
   const reference = referenceTo(context, object, key, name, 'read');
   if (reference) return reference.kind === 'buffer' ? reference : readReference(context, reference);
-  if (object.kind === 'static') requireConstant(context, object.value, name);
+  if (object.kind === 'static' && !isStaticMethod(object.value, key)) requireConstant(context, object.value, name);
   if (typeof key !== 'string') return getEntry(context, object, key, name, optional);
   const found = findProperty(context, object, key);
   if (found || optional) return found ?? UNDEFINED;
@@ -233,35 +231,5 @@ function cellOf(context: Context, object: Aggregate, key: Key, name: string): Ce
   return context.refuse(
     `cannot add ${text ? `'${text}'` : 'a property'} to ${name}: objects and arrays keep the parts that they were made with`,
     'Give it a first value where it is made.',
-  );
-}
-
-function requireConstant(context: Context, value: unknown, name: string): object {
-  if (typeof value === 'string') refuseString(context);
-  if (Object(value) !== value)
-    context.refuse(
-      `${name} is ${kindOf(known(value))}, and has no properties in a kernel`,
-      'Check the name, and the type of the value.',
-    );
-  const object = value as Record<string | symbol, unknown>;
-  const isModule = object[Symbol.toStringTag] === 'Module';
-  if (Object.isFrozen(object) || isModule || CONSTANT_OBJECTS.has(object) || isEnum(object)) return object;
-  return context.refuse(
-    `cannot capture ${name}: it could change after the kernel is compiled`,
-    ArrayBuffer.isView(object)
-      ? 'Put it in a buffer, and pass that as input(...).'
-      : 'Pass what it holds as an argument, or make it constant with Object.freeze(...).',
-  );
-}
-
-/** TypeScript's numeric enums map names to numbers, and those numbers back to names. */
-function isEnum(object: Record<string, unknown>): boolean {
-  const values = Object.values(object);
-  const numbers = values.filter((value) => typeof value === 'number');
-  const mapsBack = (value: unknown): boolean => typeof object[value as number] === 'string';
-  return (
-    numbers.length > 0 &&
-    numbers.every(mapsBack) &&
-    values.every((value) => typeof value === 'number' || typeof object[value as string] === 'number')
   );
 }

@@ -36,6 +36,19 @@ export function isWhole(type: NumberType): boolean {
   return isInteger(type) || type === 'whole';
 }
 
+export function commonType(...numbers: readonly Numeric[]): NumberType {
+  return numbers.map(numberTypeOf).reduce(widerOf);
+}
+
+/** Whether all are integers that 32 bits surely hold. */
+export function areNarrow(...numbers: readonly Numeric[]): boolean {
+  return isInteger(commonType(...numbers)) && !numbers.some(mayHaveWrapped);
+}
+
+export function mayHaveWrapped(number: Numeric): boolean {
+  return number.kind === 'scalar' && number.exact !== undefined;
+}
+
 export function irTypeOf(context: Context, type: NumberType): Type {
   if (type === 'fraction') return context.real;
   return type === 'natural' ? 'i32' : type === 'whole' ? 'f64' : type;

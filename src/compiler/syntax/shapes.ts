@@ -14,8 +14,8 @@ export type Shape = { readonly unset?: { readonly as: undefined | null }; readon
   | { readonly kind: 'number'; readonly type: NumberType }
   | { readonly kind: 'aggregate'; readonly prototype: object; readonly parts: ReadonlyMap<string, Shape> }
   | { readonly kind: 'reference'; readonly binding: Binding; readonly node: LayoutNode }
-  /** What exists only while compiling, such as a function, joins only with itself. */
-  | { readonly kind: 'fixed'; readonly value: KernelValue }
+  /** What exists only while compiling, such as a function, joins only with itself. A table can `open` into its parts. */
+  | { readonly kind: 'fixed'; readonly value: KernelValue; readonly open?: () => Shape }
 );
 
 /** The shape that holds both. It is `a` itself if `a` already does. */
@@ -23,6 +23,9 @@ export function joinShapes(context: Context, a: Shape, b: Shape): Shape {
   if (a.unset && b.unset && a.unset.as !== b.unset.as) {
     context.refuse('this is null on one path and undefined on another', 'Use one of the two.');
   }
+  if (isSame(a, b)) return a;
+  if (a.kind === 'fixed' && a.open) return joinShapes(context, a.open(), b);
+  if (b.kind === 'fixed' && b.open) return joinShapes(context, a, b.open());
   const unset = a.unset ?? b.unset;
   const joined = b.kind === 'unset' ? a : a.kind === 'unset' ? b : joinSet(context, a, b);
   if (unset && joined.kind === 'fixed') refuseChoice(context, joined);
@@ -43,7 +46,15 @@ export function hasFlag(shape: Shape): boolean {
   return shape.unset !== undefined && shape.kind !== 'unset';
 }
 
+function isSame(a: Shape, b: Shape): boolean {
+  if (a.kind !== 'fixed' || b.kind !== 'fixed') return false;
+  return (
+    a.value === b.value || (a.value.kind === 'static' && b.value.kind === 'static' && a.value.value === b.value.value)
+  );
+}
+
 function refuseChoice(context: Context, { name }: Shape): never {
+  if (name === 'a string') refuseString(context);
   return context.refuse(`cannot choose ${name} at run time`, 'Use each one in its own branch of an if.');
 }
 
@@ -60,15 +71,7 @@ function joinSet(context: Context, a: Shape, b: Shape): Shape {
       'Choose between copies, as in { ...a[i] }, or between their fields.',
     );
   }
-  if (a.kind === 'fixed' && b.kind === 'fixed') {
-    if (
-      a.value === b.value ||
-      (a.value.kind === 'static' && b.value.kind === 'static' && a.value.value === b.value.value)
-    )
-      return a;
-    if (a.name === 'a string') refuseString(context);
-    refuseChoice(context, a);
-  }
+  if (a.kind === 'fixed' && b.kind === 'fixed') refuseChoice(context, a);
   if (a.kind === 'aggregate' && b.kind === 'aggregate' && a.prototype === b.prototype) {
     if (a.parts.size !== b.parts.size || [...a.parts.keys()].some((key) => !b.parts.has(key))) {
       const [first, second] = [a, b].map(({ parts }) => `{ ${[...parts.keys()].join(', ')} }`);

@@ -4,12 +4,11 @@ import type * as Syntax from 'estree';
 import type { Site, Value } from '../ir.ts';
 import { applyOperator } from './arithmetic.ts';
 import { bindPattern, declareLocal } from './bindings.ts';
-import { choose } from './cells.ts';
 import type { Context, JumpTarget, Region } from './context.ts';
 import { evaluateTest } from './expressions.ts';
 import { fixedLength, getMember } from './members.ts';
 import { irTypeOf, numberTypeOf, toCondition, toInt32, toNumber, valueAs } from './numbers.ts';
-import { countTo, emitBreak, leaveUnless, lowerBlock, lowerIf, lowerLoop, noteBreak } from './regions.ts';
+import { countTo, emitBreak, leaveUnless, lowerBlock, lowerChoice, lowerIf, lowerLoop, noteBreak } from './regions.ts';
 import { type KernelValue, known, scalar, UNDEFINED } from './values.ts';
 
 /** How many run-time numbers an error message can hold. */
@@ -163,14 +162,18 @@ function executeForOf(context: Context, node: Syntax.ForOfStatement, labels: rea
 function executeSwitch(context: Context, { discriminant, cases }: Syntax.SwitchStatement): boolean {
   const value = context.evaluate(discriminant);
   const fallback = cases.findIndex(({ test }) => !test);
-  const matches = cases.map(({ test }) =>
-    test ? toCondition(context, applyOperator(context, '===', value, context.evaluate(test))) : false,
-  );
-  const start = matches.reduceRight<KernelValue>(
-    (later, match, k) =>
-      typeof match === 'boolean' ? (match ? known(k) : later) : choose(context, match, known(k), later),
-    known(fallback < 0 ? cases.length : fallback),
-  );
+  const searchFrom = (k: number): KernelValue => {
+    if (k === cases.length) return known(fallback < 0 ? k : fallback);
+    const { test } = cases[k];
+    const matches = test ? toCondition(context, applyOperator(context, '===', value, context.evaluate(test))) : false;
+    return lowerChoice(
+      context,
+      matches,
+      () => known(k),
+      () => searchFrom(k + 1),
+    );
+  };
+  const start = searchFrom(0);
   return lowerBlock(context, (exit) =>
     withTarget(context, { names: [], implicit: true, exit }, () =>
       cases.every(({ consequent }, k) => {

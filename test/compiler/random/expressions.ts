@@ -60,7 +60,8 @@ export class Expressions extends Dice {
     if (depth <= 0) return this.leaf(kind);
     const inner = (of: Kind) => this.of(of, depth - 1 - this.below(2));
     if (this.below(8) === 0) return `(${inner('bool')} ? ${inner(kind)} : ${inner(kind)})`;
-    return kind === 'f32' || kind === 'f64' ? this.float(kind, inner) : this[kind](inner);
+    if (kind === 'f32' || kind === 'f64') return this.float(kind, inner);
+    return kind === 'int' ? this.int(inner) : kind === 'uint' ? this.uint(inner) : this.bool(inner);
   }
 
   /** A whole number from 0 to `mask`, which may or may not differ between lanes. */

@@ -14,16 +14,22 @@ const { values } = parseArgs({
   },
 });
 const [from, count] = [Number(values.from), Number(values.count)];
-let [done, failures] = [0, 0];
-while (done < count) {
-  const device = await createDevice({ kind: values.device as DeviceKind, threads: 1 });
-  for (const end = Math.min(count, done + BATCH); done < end; done++) {
-    await compare(device, from + done).catch((error) => {
-      failures++;
-      console.error(error.message);
-    });
+let [started, done, failures] = [0, 0, 0];
+
+async function runBatches() {
+  while (started < count) {
+    const device = await createDevice({ kind: values.device as DeviceKind, threads: 1 });
+    for (let k = 0; k < BATCH && started < count; k++) {
+      await compare(device, from + started++).catch((error) => {
+        failures++;
+        console.error(error.message);
+      });
+      if (++done % 100 === 0 || done === count) console.log(`${done} kernels on ${device.kind}, ${failures} failed`);
+    }
+    await device.dispose();
   }
-  await device.dispose();
-  console.log(`${done} kernels from seed ${from} on ${device.kind}, ${failures} failed`);
 }
+
+// One device compiles while the other waits for its worker.
+await Promise.all([runBatches(), runBatches()]);
 process.exitCode = failures > 0 ? 1 : 0;
