@@ -440,6 +440,41 @@ test('a change to an object that may have two names', async () => {
   `);
 });
 
+test('a change to a result that holds one object twice', async () => {
+  const body = (i) => {
+    'use kernel';
+    const pair = (one) => [one, one];
+    const [a, b] = i > 2 ? pair({ n: 0 }) : pair({ n: 1 });
+    a.n++;
+  };
+  expect(await refusalOf(body)).toMatchInlineSnapshot(`
+    "line 5:5: cannot change an object that a run-time choice may have given a second name
+    |     a.n++;
+    |     ^^^
+       Build a new object instead, as in best = { ...best, count: 1 }, or change its fields without reassigning it."
+  `);
+});
+
+test('a change to an object that was kept, and then returned on some paths', async () => {
+  const body = (i) => {
+    'use kernel';
+    let kept = { n: 0 };
+    const make = () => {
+      kept = { n: 1 };
+      if (i > 2) return kept;
+      return { n: 2 };
+    };
+    const made = make();
+    kept.n++;
+  };
+  expect(await refusalOf(body)).toMatchInlineSnapshot(`
+    "line 10:5: cannot change an object that a run-time choice may have given a second name
+    |     kept.n++;
+    |     ^^^^^^
+       Build a new object instead, as in best = { ...best, count: 1 }, or change its fields without reassigning it."
+  `);
+});
+
 test('a reference to an element that has been replaced', async () => {
   const body = (i, { to, bodies }) => {
     'use kernel';

@@ -69,6 +69,7 @@ export function writeCell(context: Context, cell: Cell, value: KernelValue, part
   if (skippable || between.some((region) => region.conditional)) {
     widen(context, key, joinShapes(context, shapeOf(context, held), shapeOf(context, value)), true);
   }
+  backdate(value, cell.createdAt);
   cell.held = value;
 }
 
@@ -114,7 +115,7 @@ export function merge(context: Context, arms: readonly Arm[], since: number): ()
   let aliased = false;
   for (const { scope, value } of arms) {
     builder.within(scope, () => {
-      aliased ||= holdsOlder(value, since);
+      aliased ||= isAliased(value, since);
       for (const [k, part] of flatten(context, value, shape, since).entries()) builder.set(variables[k], part);
     });
   }
@@ -240,13 +241,21 @@ function partsOf(context: Context, { value }: Table): Aggregate {
   return context.along('table', () => createAggregate(context, Object.getPrototypeOf(value), parts));
 }
 
-function holdsOlder(value: Cell['held'], since: number): boolean {
+/** Whether a value holds an object with another name: one from before `since`, or one that it holds twice. */
+function isAliased(value: Cell['held'], since: number, seen = new Set<Aggregate>()): boolean {
   if (value.kind === 'picked') return true;
   if (value.kind === 'static') return isTable(value);
   if (value.kind !== 'aggregate' || !isPlain(value)) return false;
-  return (
-    value.copied || value.createdAt < since || [...value.cells.values()].some(({ held }) => holdsOlder(held, since))
-  );
+  if (value.copied || value.createdAt < since || seen.has(value)) return true;
+  seen.add(value);
+  return [...value.cells.values()].some(({ held }) => isAliased(held, since, seen));
+}
+
+/** An object that an older cell holds can be named from as far out as that cell can, so it counts as that old. */
+function backdate(value: Cell['held'], time: number): void {
+  if (value.kind !== 'aggregate' || !isPlain(value) || value.createdAt <= time) return;
+  value.createdAt = time;
+  for (const { held } of value.cells.values()) backdate(held, time);
 }
 
 /** Notes that a cell needs variables for `shape` too. `late` means that its variables have been made already. */

@@ -74,7 +74,7 @@ export function toNumber(context: Context, value: KernelValue): Numeric {
     `expected a number, and found ${kindOf(value)}`,
     isVector
       ? 'Vectors have methods for arithmetic: a.add(b), a.mul(k), a.dot(b).'
-      : 'Check the names and the arguments on this line.',
+      : 'Check the names and the arguments on this line, and that each local has a first value.',
   );
 }
 

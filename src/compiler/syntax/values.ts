@@ -56,7 +56,7 @@ export interface Aggregate extends MaybeUnset {
   /** `Object.prototype`, `Array.prototype`, or that of an immutable class. */
   readonly prototype: object;
   readonly cells: ReadonlyMap<string, Cell>;
-  readonly createdAt: number;
+  createdAt: number;
   writtenAt?: number;
   /** A run-time choice has copied it, or it is such a copy, so that a write would miss its other name. */
   copied?: boolean;
