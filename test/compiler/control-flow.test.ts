@@ -94,6 +94,15 @@ agreeWithJavaScript({
     } while (++k < n);
     return r;
   },
+  'a count that continue skips differs between lanes': (n) => {
+    'use kernel';
+    let [count, r] = [0, 0];
+    for (let k = 0; k < 5; k++) {
+      if ((n + k) & 2) continue;
+      r = r * 5 + count++;
+    }
+    return r;
+  },
   'a counter is seen after its loop': (n) => {
     'use kernel';
     let k = 0;

@@ -15,6 +15,8 @@ interface Exits {
 
 export class Statements extends Expressions {
   private names = 0;
+  /** Locals that are given only uniform values, so that nothing but control flow can make their lanes differ. */
+  private counters: string[] = [];
   private budget = 8 + this.below(24);
 
   element() {
@@ -64,6 +66,7 @@ export class Statements extends Expressions {
       () => this.declaration(depth),
       () => this.declaration(depth),
       this.assignment,
+      this.assignment,
       this.effect,
       () => `if (${this.condition()}) ${block()}${this.below(2) ? ` else ${block()}` : ''}`,
       () => (exits.jumps.length > 0 || this.below(3) === 0 ? `if (${this.condition()}) ${jump()}` : this.effect()),
@@ -91,12 +94,16 @@ export class Statements extends Expressions {
       () => [`let ${k} = 0;\n${label}: do`, ` while (++${k} < ${to});`],
     );
     const jumps = [...exits.jumps, 'break;', 'continue;', `break ${label};`, `continue ${label};`];
-    this.uniforms.push(k);
+    const counter = this.name('c');
+    this.uniforms.push(k, counter);
+    this.counters.push(counter);
     const body = this.body({ ...exits, jumps }, depth - 1, 4, () =>
       this.below(10) ? '' : `return ${exits.result()};`,
     );
-    this.uniforms.pop();
-    return `${head} {\n${body}\n}${tail}`;
+    const first = this.show({ kind: 'int', text: () => counter });
+    this.counters.pop();
+    this.uniforms.length -= 2;
+    return `let ${counter} = 0;\n${head} {\n${this.pick([first, ''])}\n${body}\n}${tail}\n${this.pick([first, '', ''])}`;
   }
 
   private switch(exits: Exits, depth: number) {
@@ -178,6 +185,8 @@ export class Statements extends Expressions {
   }
 
   private assignment = (): string => {
+    if (this.counters.length > 0 && this.below(2))
+      return `${this.pick(this.counters)} ^= ${this.pick(['1', '2', 'n'])};`;
     const targets = this.terms.filter((term) => term.writable);
     if (targets.length === 0) return this.effect();
     const { kind, text } = this.pick(targets);
