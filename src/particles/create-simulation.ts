@@ -1,5 +1,6 @@
 /** Starts a scene on a device. */
 
+import * as v from 'valibot';
 import { createDevice } from '../devices/create-device.ts';
 import { Device } from '../devices/device.ts';
 import type { Frame } from '../formats/frame.ts';
@@ -7,13 +8,12 @@ import { Engine } from './engine/engine.ts';
 import { BaseRecord, recordSchema } from './engine/schemas.ts';
 import { reachOf } from './engine/stepper.ts';
 import { TiledParticles } from './engine/tiled-particles.ts';
-import { interactionOf, traitsOf } from './forces/interaction.ts';
-import * as v from 'valibot';
+import { interactionOf } from './forces/interaction.ts';
 import { check, wholeFrom } from './options.ts';
 import { type Scene, scene as checked } from './scene.ts';
 import { Simulation } from './simulation.ts';
 import { requireField, systemOf } from './system.ts';
-import { degreesOfFreedom, unitsNamed } from './units.ts';
+import { degreesOfFreedom, UNITS, unitsNamed } from './units.ts';
 
 export interface SimulationOptions {
   /** The default is a new device with the default options. */
@@ -51,10 +51,14 @@ export async function createSimulation(scene: Scene, options: SimulationOptions 
 }
 
 async function start(scene: Scene, device: Device, ownsDevice: boolean, tileCount?: number): Promise<Simulation> {
-  const { particles, timestep, velocities } = scene;
+  const { timestep, velocities } = scene;
+  const particles = await scene.particles;
   const frame = 'load' in particles ? await particles.load(device) : particles;
   const system = systemOf({ ...frame, units: scene.units ?? frame.units });
   const units = unitsNamed(system.notes.units ?? 'lj');
+  // LAMMPS lets an input script give the masses, so a data file may well have none.
+  if (units !== UNITS.lj && system.count > 0 && !frame.fields.mass)
+    throw new TypeError(`the particles have no masses, and only lj units have a default, not ${system.notes.units}`);
   const interaction = interactionOf(
     scene.forces.map((force) => force.bind({ ...system.notes, typeCount: system.typeCount })),
   );
@@ -72,7 +76,6 @@ async function start(scene: Scene, device: Device, ownsDevice: boolean, tileCoun
   const placement = { device, system, Record, reach: reachOf(interaction), tileCount };
   const dynamics = {
     interaction,
-    traits: traitsOf(interaction),
     timestep,
     halfKick: timestep / (2 * units.kinetic),
     longestStride: interaction.cutoff > 0 ? RUNAWAY_CROSSINGS * Math.max(interaction.cutoff, sizeOf(frame)) : 1e150,

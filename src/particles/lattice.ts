@@ -20,7 +20,7 @@ export interface LatticeOptions {
   readonly density?: number;
   /** The edge of a cell. */
   readonly spacing?: number;
-  /** The default is 1. */
+  /** In `lj` units the default is 1. */
   readonly mass?: number;
 }
 

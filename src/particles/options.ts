@@ -11,9 +11,19 @@ export function wholeFrom(least: number): v.GenericSchema<number> {
   return v.pipe(v.number(), v.safeInteger(message), v.minValue(least, message));
 }
 
+const KINDS: Readonly<Record<string, string>> = {
+  Array: 'an array',
+  Object: 'an object',
+  boolean: 'true or false',
+  number: 'a number',
+  string: 'a string',
+};
+
 /** `what` names the function that was called. */
 export function check<S extends v.GenericSchema>(schema: S, options: unknown, what: string): v.InferOutput<S> {
-  const result = v.safeParse(schema, options, { message: ({ expected }) => `must be ${expected}` });
+  const result = v.safeParse(schema, options, {
+    message: ({ expected }) => `must be ${KINDS[expected ?? ''] ?? expected}`,
+  });
   if (result.success) return result.output;
   // A misspelt name also shows as a missing one, and the first is the more telling.
   const issue = result.issues.find(({ expected }) => expected === 'never') ?? result.issues[0];

@@ -13,7 +13,7 @@ export interface ParticleSource {
 }
 
 export interface Scene {
-  readonly particles: ParticleSource | Frame;
+  readonly particles: ParticleSource | Frame | Promise<Frame>;
   readonly forces: readonly Force[];
   readonly timestep: number;
   /** Replaces the particles' velocities by Maxwell's distribution, with no net momentum and exactly this temperature. */
@@ -32,7 +32,7 @@ const has = (value: unknown, name: string): boolean => typeof value === 'object'
 
 const SceneOptions = v.strictObject({
   particles: v.custom(
-    (value) => has(value, 'load') || has(value, 'fields'),
+    (value) => has(value, 'load') || has(value, 'fields') || value instanceof Promise,
     'must be fromFile(...), lattice(...) or a frame',
   ),
   forces: v.array(v.custom((value) => has(value, 'bind'), 'must be a force, such as lennardJones(...)')),

@@ -1,7 +1,6 @@
 /** A *simulation* is a scene that is running on a device. Its calls take effect in the order they are made. */
 
-import { packContents } from '../data/columns.ts';
-import { layoutOf, type TypedArray } from '../data/layout.ts';
+import type { TypedArray } from '../data/layout.ts';
 import { describe, type Schema } from '../data/schema.ts';
 import type { Device } from '../devices/device.ts';
 import { WorkQueue } from '../devices/store.ts';
@@ -91,8 +90,6 @@ export class Simulation {
     const schema = this.schemaOf(field);
     requireField(system, field, schema, values, system.ids);
     const copy = Float64Array.from(values);
-    // A value that its field cannot hold must be found before any tile has changed.
-    packContents(layoutOf(schema, 'f64').root, copy, field);
     await this.queue.add(() => engine.write(field, copy));
   }
 

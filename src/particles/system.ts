@@ -1,10 +1,12 @@
 /** A *system* is a frame that has been checked: what stays the same about the particles while they move. */
 
+import { packContents } from '../data/columns.ts';
 import { layoutOf } from '../data/layout.ts';
 import { describe, type Schema } from '../data/schema.ts';
 import { vec3 } from '../data/vector.ts';
 import type { Box, Frame } from '../formats/frame.ts';
 import { AXES, type Region, wrapCoordinate } from '../tiles/space.ts';
+import { BaseRecord } from './engine/schemas.ts';
 
 /** Flat arrays by field name, all with their rows in one order. */
 export type FlatFields = Readonly<Record<string, ArrayLike<number> | undefined>>;
@@ -60,6 +62,9 @@ export function requireField(
   };
   const [wanted, test] = Object.hasOwn(rules, name) ? rules[name] : ['a finite number', Number.isFinite];
   requireValues(name, values, count, widthOf(schema), wanted, test, (row) => `particle ${ids[row]}`);
+  // A force's own field may hold integers, and a value that does not fit must be found before any tile has changed.
+  if (!Object.hasOwn(BaseRecord.fields, name))
+    packContents(layoutOf(schema, 'f64').root, Float64Array.from(values as ArrayLike<number>), name);
 }
 
 /** How many numbers a flat array has for each particle. */

@@ -61,15 +61,15 @@ function peersOf({ count, links }: TileSet): number[][] {
 
 function offering(Record: Located) {
   const parameters = {
-    ...{
-      records: local(Record),
-      counts: local(i32),
-      ports: local(Port),
-      mailboxes: local(Record),
-      batch: i32,
-      more: any(),
-    },
-    ...{ space: RegionSchema, regions: input(RegionSchema), cuts: input(CutSchema) },
+    records: local(Record),
+    counts: local(i32),
+    ports: local(Port),
+    mailboxes: local(Record),
+    batch: i32,
+    more: any(),
+    space: RegionSchema,
+    regions: input(RegionSchema),
+    cuts: input(CutSchema),
   };
   return vertex(parameters, (tile, { records, counts, ports, mailboxes, batch, more, space, regions, cuts }) => {
     'use kernel';

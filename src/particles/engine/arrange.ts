@@ -18,9 +18,19 @@ export const CROWDED = 'a tile is crowded';
 
 export function arranging({ lanes, Record, Slot }: Build) {
   const parameters = {
-    ...{ records: local(Record), counts: local(i32), state: local(TileState), moved: local(vec3), mostRecords: i32 },
-    ...{ items: scratch(SortItem), spare: scratch(SortItem), bins: scratch(i32), sorted: scratch(Record) },
-    ...{ outlets: local(Outlet), picks: local(i32), mailbox: local(Slot), reach: f64 },
+    records: local(Record),
+    counts: local(i32),
+    state: local(TileState),
+    moved: local(vec3),
+    mostRecords: i32,
+    items: scratch(SortItem),
+    spare: scratch(SortItem),
+    bins: scratch(i32),
+    sorted: scratch(Record),
+    outlets: local(Outlet),
+    picks: local(i32),
+    mailbox: local(Slot),
+    reach: f64,
   };
   return vertex(parameters, (_, tile) => {
     'use kernel';

@@ -74,7 +74,7 @@ export class Engine {
   async write(name: string, values: ArrayLike<number>): Promise<void> {
     if (this.failure) throw this.failure;
     await this.particles.write(name, values);
-    if (name === 'position' || Object.hasOwn(this.dynamics.traits, name)) this.forcesFor = undefined;
+    if (name === 'position' || Object.hasOwn(this.dynamics.interaction.traits, name)) this.forcesFor = undefined;
     while (name === 'position' && !(await this.run(this.stepper.rebuild))) await this.splitAnew();
   }
 
@@ -84,7 +84,10 @@ export class Engine {
 
   private async refresh(): Promise<void> {
     if (this.failure) throw this.failure;
-    const parameters = JSON.stringify(this.dynamics.interaction.values());
+    const parameters = JSON.stringify(this.dynamics.interaction.values(), (_, value) =>
+      // JSON has one spelling for both infinities.
+      value === -Infinity ? String(value) : value,
+    );
     if (parameters === this.forcesFor) return;
     this.forcesFor = undefined;
     await this.run(this.stepper.refresh());

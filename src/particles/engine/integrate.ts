@@ -15,16 +15,25 @@ import { type Build, Load, slotOf, TileState } from './schemas.ts';
 
 export function integrating({ lanes, Record, Slot }: Build) {
   const parameters = {
-    ...{ records: local(Record), counts: local(i32), state: local(TileState), forces: local(Load), moved: local(vec3) },
-    ...{
-      outlets: local(Outlet),
-      picks: local(i32),
-      mailbox: local(Slot),
-      inlets: incoming(Inlet),
-      reactions: incoming(vec3),
-    },
-    ...{ closes: bool, opens: bool, closingKick: f64, openingKick: f64, timestep: f64, longestStride: f64, skin: real },
-    ...{ stale: any(), strideSquared: max(real) },
+    records: local(Record),
+    counts: local(i32),
+    state: local(TileState),
+    forces: local(Load),
+    moved: local(vec3),
+    outlets: local(Outlet),
+    picks: local(i32),
+    mailbox: local(Slot),
+    inlets: incoming(Inlet),
+    reactions: incoming(vec3),
+    closes: bool,
+    opens: bool,
+    closingKick: f64,
+    openingKick: f64,
+    timestep: f64,
+    longestStride: f64,
+    skin: real,
+    stale: any(),
+    strideSquared: max(real),
   };
   return vertex(parameters, (_, tile) => {
     'use kernel';
@@ -38,20 +47,19 @@ export function integrating({ lanes, Record, Slot }: Build) {
     const greatest = maxLanes(counts[0], { stride: 0, moved: 0 }, (k) => {
       const record = records[k];
       const acceleration = forces[k].force.mul(1 / record.mass);
-      const kick = (duration: number, during: number): void => {
-        record.velocity = record.velocity.add(acceleration.mul(duration));
-        const squared = record.velocity.lengthSquared() * (timestep * timestep);
-        if (squared <= tile.longestStride ** 2) return;
-        if (!(squared < Infinity))
-          throw new Error(`step ${during}: the force on particle ${record.id} is not a finite number`);
+      const closed = closes ? record.velocity.add(acceleration.mul(tile.closingKick)) : record.velocity;
+      // A step that only closes tests the next stride too, so the same particle fails however the steps are split.
+      const opened = closed.add(acceleration.mul(opens ? tile.openingKick : tile.closingKick));
+      const stride = opened.mul(timestep);
+      if ((closes || opens) && !(stride.lengthSquared() <= tile.longestStride ** 2)) {
+        if (!(acceleration.lengthSquared() < Infinity))
+          throw new Error(`step ${step}: the force on particle ${record.id} is not a finite number`);
         throw new Error(
-          `step ${during}: particle ${record.id} is running away: it would move ${Math.sqrt(squared)} in one step`,
+          `step ${step}: particle ${record.id} is running away: it would move ${stride.length()} in the next step`,
         );
-      };
-      if (closes) kick(tile.closingKick, step);
+      }
+      record.velocity = opens ? opened : closed;
       if (!opens) return { stride: 0, moved: 0 };
-      kick(tile.openingKick, step + 1);
-      const stride = record.velocity.mul(timestep);
       record.position = record.position.add(stride);
       moved[k] = moved[k].add(stride.map(real));
       return { stride: stride.map(real).lengthSquared(), moved: moved[k].lengthSquared() };

@@ -27,8 +27,13 @@ export function applyingForces(build: Build, interaction: Interaction) {
   const { interact } = interaction;
   const parameters = {
     ...traversalParameters(build, interaction),
-    ...{ outer: local(u16), cutoff: real, buffer: real, strideSquared: input(real) },
-    ...{ forces: local(Load), reactions: local(vec3), pushes: scratch(vec3) },
+    outer: local(u16),
+    cutoff: real,
+    buffer: real,
+    strideSquared: input(real),
+    forces: local(Load),
+    reactions: local(vec3),
+    pushes: scratch(vec3),
   };
   return vertex(parameters, (_, tile) => {
     'use kernel';

@@ -4,7 +4,7 @@
  * each *cluster*, a run of one for each lane, is compact in space. The last is filled up with records that are nowhere.
  */
 
-import { f64, type Fields, i32, real, type StructSchema, struct, type Value } from '../../data/schema.ts';
+import { f64, type Fields, i32, type StructSchema, struct, type Value } from '../../data/schema.ts';
 import { type Vec3, vec3 } from '../../data/vector.ts';
 import { WideVector } from '../../tiles/space.ts';
 
@@ -25,7 +25,7 @@ export const TileState = struct({
   step: f64,
   haloClusters: i32,
   /** A bound on how far any particle has moved since the inner lists were pruned. */
-  travelled: real,
+  travelled: f64,
 });
 
 /** Where a particle's neighbours end in the outer and the inner list. They start where the particle before's end. */

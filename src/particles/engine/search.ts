@@ -32,15 +32,18 @@ export function searching(build: Build) {
   const Bounds = boundsSchema(build);
   const parameters = {
     ...slotParameters(build),
-    ...{ outer: local(u16), inner: local(u16), ends: local(ListEnds), reach: real },
-    ...{ forces: local(Load), reactions: local(vec3), pushes: scratch(vec3) },
-    ...{
-      boxes: scratch(Bounds),
-      groups: scratch(Bounds),
-      marks: scratch(i32),
-      nearGroups: scratch(i32),
-      candidates: scratch(i32),
-    },
+    outer: local(u16),
+    inner: local(u16),
+    ends: local(ListEnds),
+    reach: real,
+    forces: local(Load),
+    reactions: local(vec3),
+    pushes: scratch(vec3),
+    boxes: scratch(Bounds),
+    groups: scratch(Bounds),
+    marks: scratch(i32),
+    nearGroups: scratch(i32),
+    candidates: scratch(i32),
   };
   return vertex(parameters, (_, tile) => {
     'use kernel';

@@ -10,8 +10,13 @@ import { type Build, clustersFor, type Slot, slotOf, TileState } from './schemas
 /** The parameters of a vertex that calls `fillSlots`. */
 export function slotParameters({ Record, Slot }: Build) {
   return {
-    ...{ records: local(Record), counts: local(i32), state: local(TileState), slots: scratch(Slot) },
-    ...{ inlets: local(Inlet), outlets: incoming(Outlet), mailbox: incoming(Slot) },
+    records: local(Record),
+    counts: local(i32),
+    state: local(TileState),
+    slots: scratch(Slot),
+    inlets: local(Inlet),
+    outlets: incoming(Outlet),
+    mailbox: incoming(Slot),
   };
 }
 

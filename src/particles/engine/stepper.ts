@@ -6,7 +6,7 @@
 
 import { SortItem } from '../../collections/sort.ts';
 import type { DeviceBuffer, TileBuffer } from '../../data/buffer.ts';
-import { bool, type Fields, i32, real, u16 } from '../../data/schema.ts';
+import { bool, i32, real, u16 } from '../../data/schema.ts';
 import { vec3 } from '../../data/vector.ts';
 import { type Program, repeat, sequence, when } from '../../program/program.ts';
 import { createExchange } from '../../tiles/exchange.ts';
@@ -32,8 +32,6 @@ const CROWDING = 3;
 
 export interface Dynamics {
   readonly interaction: Interaction;
-  /** The fields that the laws read. */
-  readonly traits: Fields;
   readonly timestep: number;
   /** The change in velocity that a unit of force over mass makes in half a step. */
   readonly halfKick: number;
@@ -56,8 +54,8 @@ export class Stepper {
   readonly measure: () => Program;
 
   constructor({ tiles, records, counts, forces, fullest }: TiledParticles, dynamics: Dynamics, step: number) {
-    const { interaction, traits, timestep, halfKick, longestStride } = dynamics;
-    const { cutoff } = interaction;
+    const { interaction, timestep, halfKick, longestStride } = dynamics;
+    const { cutoff, traits } = interaction;
     const { count, device, partition } = tiles;
     const wide = partition.regions.some(({ low, high }) =>
       AXES.some((axis) => high[axis] - low[axis] > LONGEST_NARROW_EDGE * cutoff),
@@ -73,37 +71,39 @@ export class Stepper {
     this.totals = tiles.shared(Totals, 1);
     // Each kernel takes what it names.
     const all = {
-      ...{
-        records,
-        counts,
-        forces,
-        state: this.state,
-        stale: this.stale,
-        totals: this.totals,
-        strideSquared: tiles.shared(real, 1),
-      },
-      ...{
-        moved: tiles.arrays(vec3),
-        outer: tiles.arrays(u16),
-        inner: tiles.arrays(u16),
-        ends: tiles.arrays(ListEnds),
-      },
-      ...{ ...createChannels(tiles), mailbox: tiles.arrays(build.Slot), reactions: tiles.arrays(vec3) },
-      ...{
-        items: tiles.scratch(SortItem),
-        spare: tiles.scratch(SortItem),
-        bins: tiles.scratch(i32),
-        sorted: tiles.scratch(build.Record),
-      },
-      ...{
-        slots: tiles.scratch(build.Slot),
-        pushes: tiles.scratch(vec3),
-        boxes: tiles.scratch(Bounds),
-        groups: tiles.scratch(Bounds),
-      },
-      ...{ marks: tiles.scratch(i32), nearGroups: tiles.scratch(i32), candidates: tiles.scratch(i32) },
-      ...{ cutoff, reach: reachOf(interaction), skin: cutoff > 0 ? SKIN * cutoff : Infinity, buffer: BUFFER * cutoff },
-      ...{ timestep, longestStride, openingKick: halfKick, mostRecords: CROWDING * Math.max(fullest, 1000) },
+      records,
+      counts,
+      forces,
+      state: this.state,
+      stale: this.stale,
+      totals: this.totals,
+      strideSquared: tiles.shared(real, 1),
+      moved: tiles.arrays(vec3),
+      outer: tiles.arrays(u16),
+      inner: tiles.arrays(u16),
+      ends: tiles.arrays(ListEnds),
+      ...createChannels(tiles),
+      mailbox: tiles.arrays(build.Slot),
+      reactions: tiles.arrays(vec3),
+      items: tiles.scratch(SortItem),
+      spare: tiles.scratch(SortItem),
+      bins: tiles.scratch(i32),
+      sorted: tiles.scratch(build.Record),
+      slots: tiles.scratch(build.Slot),
+      pushes: tiles.scratch(vec3),
+      boxes: tiles.scratch(Bounds),
+      groups: tiles.scratch(Bounds),
+      marks: tiles.scratch(i32),
+      nearGroups: tiles.scratch(i32),
+      candidates: tiles.scratch(i32),
+      cutoff,
+      reach: reachOf(interaction),
+      skin: cutoff > 0 ? SKIN * cutoff : Infinity,
+      buffer: BUFFER * cutoff,
+      timestep,
+      longestStride,
+      openingKick: halfKick,
+      mostRecords: CROWDING * Math.max(fullest, 1000),
     };
     this.rebuild = sequence(
       createExchange(tiles, records, counts),

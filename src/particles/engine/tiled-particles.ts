@@ -55,7 +55,7 @@ export class TiledParticles {
       members.map(({ length }) => length),
     );
     for (const [tile, rows] of members.entries()) {
-      const writes = Object.keys(Record.fields).map((name) => {
+      const writes = Object.keys(Record.fields).map(async (name) => {
         const [field, values] = [particles.fieldOf(tile, name), name === 'position' ? position : fields[name]];
         if (values) return field.write(pickRows(values, rows, widthOf(field.schema)));
         return name === 'mass' || name === 'type' ? field.write(new Float64Array(rows.length).fill(1)) : undefined;

@@ -1,14 +1,9 @@
 /** An *interaction* is all of a scene's pair forces as one kernel function, which the traversal calls for each pair. */
 
-import { captureOf } from '../../capture/captured.ts';
-import { walk } from '../../compiler/ir.ts';
-import { lower } from '../../compiler/syntax/lower.ts';
-import { input, type KernelArguments } from '../../data/access.ts';
 import { createColumns, packValue } from '../../data/columns.ts';
 import { layoutOf } from '../../data/layout.ts';
 import {
   type Fields,
-  i32,
   real,
   type Schema,
   type StructSchema,
@@ -18,6 +13,7 @@ import {
 } from '../../data/schema.ts';
 import { type Vec3, vec3 } from '../../data/vector.ts';
 import type { BoundForce } from './force.ts';
+import { traitsOf } from './probe.ts';
 
 export interface PairEffect {
   /** On `self`. */
@@ -32,6 +28,8 @@ export interface Interaction {
   readonly cutoff: number;
   /** What the forces add to each particle. */
   readonly fields: Fields;
+  /** The fields that the laws read. */
+  readonly traits: Fields;
   readonly Parameters: StructSchema;
   values(): Record<string, never>;
   /** Gives nothing for a pair beyond the cutoff, or with a separation of NaN. */
@@ -44,6 +42,7 @@ export function interactionOf(forces: readonly BoundForce[]): Interaction {
   const none: Interaction = {
     cutoff: 0,
     fields: {},
+    traits: {},
     Parameters: struct({}),
     values: () => ({}),
     interact() {
@@ -54,30 +53,8 @@ export function interactionOf(forces: readonly BoundForce[]): Interaction {
   return forces.length > 0 ? forces.map(single).reduce(both) : none;
 }
 
-/** The fields of a particle that the laws read, found by running the compiler's front end over them. */
-export function traitsOf({ fields, Parameters, interact }: Interaction): Fields {
-  const traits: Fields = { id: i32, type: i32, mass: real, velocity: vec3, ...fields };
-  const parameters = { separation: vec3, particles: input(struct(traits)), parameters: Parameters };
-  const probe = (
-    _: number,
-    { separation, particles, parameters: values }: KernelArguments<typeof parameters>,
-  ): void => {
-    'use kernel';
-    interact(separation, particles[0], particles[1], values);
-  };
-  const capture = captureOf(probe) as NonNullable<ReturnType<typeof captureOf>>;
-  const read = new Set<string>();
-  walk(
-    lower({ launch: 'element', parameters, capture }, 1, { precision: 'mixed', fuses: false, logs: true }).body,
-    (instruction) => {
-      if (instruction.kind === 'column' && instruction.binding.name === 'particles')
-        read.add(instruction.column.path[0]);
-    },
-  );
-  return Object.fromEntries(Object.entries(traits).filter(([name]) => read.has(name)));
-}
-
-function single({ cutoff, reciprocal, fields, law, Parameters, values }: BoundForce): Interaction {
+function single(bound: BoundForce): Interaction {
+  const { cutoff, reciprocal, fields, law, Parameters, values } = bound;
   type Values = { readonly cutoff: number; readonly law: unknown };
   const effect = (separation: Vec3, self: object, other: object, parameters: unknown): PairEffect => {
     'use kernel';
@@ -94,6 +71,7 @@ function single({ cutoff, reciprocal, fields, law, Parameters, values }: BoundFo
   return {
     cutoff,
     fields,
+    traits: traitsOf(bound),
     Parameters: struct({ cutoff: real, law: Parameters }),
     values: () => ({ cutoff, law: checked(Parameters, values()) }) as never,
     interact(separation, self, other, parameters: Values) {
@@ -116,6 +94,7 @@ function both(first: Interaction, second: Interaction): Interaction {
   return {
     cutoff: Math.max(first.cutoff, second.cutoff),
     fields: { ...first.fields, ...second.fields },
+    traits: { ...first.traits, ...second.traits },
     Parameters: struct({ first: first.Parameters, second: second.Parameters }),
     values: () => ({ first: first.values(), second: second.values() }) as never,
     interact(separation, self, other, parameters: { readonly first: object; readonly second: object }) {
@@ -138,5 +117,14 @@ function both(first: Interaction, second: Interaction): Interaction {
 function checked(schema: Schema, values: unknown): unknown {
   const { root } = layoutOf(schema, 'f64');
   packValue(root, createColumns(root, 1), 0, values, () => "a force's parameters");
+  refuseNaN(values, "a force's parameters");
   return values;
+}
+
+/** Left to run, it would be blamed on a particle. */
+function refuseNaN(value: unknown, name: string): void {
+  if (Number.isNaN(value)) throw new TypeError(`${name} is NaN`);
+  if (typeof value !== 'object' || value === null) return;
+  for (const [key, part] of Object.entries(value))
+    refuseNaN(part, /^\d/.test(key) ? `${name}[${key}]` : `${name}.${key}`);
 }

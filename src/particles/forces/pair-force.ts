@@ -73,12 +73,7 @@ const RESERVED = ['position', 'velocity', 'force', 'mass', 'id', 'type'];
 const Options = v.strictObject({
   cutoff: positive,
   parameters: v.optional(v.looseObject({})),
-  fields: v.optional(
-    v.record(
-      v.pipe(v.string(), v.notValues(RESERVED, 'every particle has this field already')),
-      v.custom<Schema>(isSchema, 'must be a schema, such as real or vec3'),
-    ),
-  ),
+  fields: v.optional(v.record(v.string(), v.custom<Schema>(isSchema, 'must be a schema, such as real or vec3'))),
   reciprocal: v.optional(v.boolean()),
 });
 
@@ -95,6 +90,8 @@ export function pairForce<
   const F extends Fields = Record<never, never>,
 >(options: PairForceOptions<P, F>, law: PairLaw<P, F>): Force<P> {
   const { cutoff, fields = {}, reciprocal = false } = check(Options, options, 'pairForce');
+  const taken = RESERVED.find((name) => Object.hasOwn(fields, name));
+  if (taken) throw new TypeError(`pairForce: every particle has the field '${taken}' already`);
   if (typeof law !== 'function' || !captureOf(law)) {
     throw new TypeError(
       `the law given to pairForce(...) was not captured. Start its body with 'use kernel'. If it has that line, the build step did not see its file. ${UNCAPTURED_ADVICE}`,
