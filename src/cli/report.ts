@@ -42,7 +42,7 @@ export const TABLE: Report = {
   },
 };
 
-/** A row of seven fills 80 columns. */
+/** The widest row fills 80 columns. */
 function row(step: string, cells: readonly string[]): string {
   return [step.padStart(8), ...cells.map((cell) => cell.padStart(11))].join(' ');
 }

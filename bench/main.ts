@@ -1,0 +1,48 @@
+/** `npm run bench`: the speed targets, each beside its peer. A *suite* is one kind of work. */
+
+import { rmSync } from 'node:fs';
+import { cpus } from 'node:os';
+import { Argument, Command, InvalidArgumentError, Option } from 'commander';
+import { listDevices } from 'tilework';
+import { KINDS, type Settings, THREADS, WORK_FOLDER } from './settings.ts';
+import { compile, overhead, start } from './suites/latency.ts';
+import { drift } from './suites/drift.ts';
+import { large } from './suites/large.ts';
+import { melt, SIZES } from './suites/melt.ts';
+import { gravity, mandelbrot } from './suites/numba.ts';
+
+// `large` comes before `drift`: a child's peak memory counts from the size of this process when it starts.
+const SUITES = { melt, large, start, compile, overhead, mandelbrot, gravity, drift };
+
+process.on('exit', () => rmSync(WORK_FOLDER, { recursive: true }));
+process.on('SIGINT', () => process.exit(130));
+
+const command = new Command('npm run bench --')
+  .addArgument(new Argument('[suites...]', 'the suites to run (default: all)').choices(Object.keys(SUITES)))
+  .addOption(new Option('--size <atoms>', 'only this size of the melt').choices(SIZES.map(String)))
+  .addOption(new Option('--device <kind>', 'only this device, and its peers').choices(KINDS))
+  .option('--rounds <count>', 'how many turns each entrant gets (default: 3)', (text) => {
+    if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a whole number from 1.');
+    return Number(text);
+  })
+  .option('--quick', 'one round of very little work, to check that every row runs')
+  .parse();
+const options = command.opts<{ size?: string; device?: string; rounds?: number; quick?: true }>();
+
+console.log(`${cpus()[0].model}, ${THREADS} threads, Node ${process.version}`);
+const devices = await listDevices();
+for (const { kind, available, detail } of devices)
+  if (kind !== 'js') console.log(`${kind}${available ? '' : ' is skipped'}: ${detail}`);
+if (options.quick) console.log('This is a quick run, so its figures mean nothing.');
+
+const settings: Settings = {
+  kinds: KINDS.filter(
+    (kind) => (options.device ?? kind) === kind && devices.some((found) => found.kind === kind && found.available),
+  ),
+  hasAvx512: devices.some(({ detail }) => detail.includes('AVX-512')),
+  size: options.size === undefined ? undefined : Number(options.size),
+  rounds: options.rounds ?? (options.quick ? 1 : 3),
+  quick: options.quick ?? false,
+};
+for (const [name, suite] of Object.entries(SUITES))
+  if (command.args.length === 0 || command.args.includes(name)) await suite(settings);

@@ -1,0 +1,5 @@
+// The melt, from the data file that LAMMPS also starts from.
+import { fromFile, scene } from 'tilework/particles';
+import { physics } from '../liquid.ts';
+
+export default scene({ ...physics(), particles: fromFile(`${process.cwd()}/liquid.data`) });
