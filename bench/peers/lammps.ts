@@ -38,8 +38,7 @@ export async function runLammps(steps: number): Promise<Outcome> {
     run ${steps}
   `;
   await writeFile(join(WORK_FOLDER, 'melt.in'), script);
-  // Open MPI counts whole cores, and refuses two ranks on a machine whose two threads share one.
-  const launch = [mpirun, '--allow-run-as-root', '--oversubscribe', '-np', String(THREADS)];
+  const launch = [mpirun, '--allow-run-as-root', '-np', String(THREADS)];
   const { stdout } = await execute([...launch, lmp, '-sf', 'opt', '-log', 'none', '-in', 'melt.in'], {
     OMP_NUM_THREADS: '1',
   });
