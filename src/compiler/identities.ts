@@ -136,6 +136,10 @@ const RULES: Partial<Record<OperationName, Rule>> = {
     if (!isFloat(a.type) && isOperation(a, 'add') && a.args[0] === b) {
       return builder.operation('add', b, builder.operation('keep', condition, a.args[1]));
     }
+    // Taking 0 away changes no float, where adding it would turn -0 into 0.
+    if (isOperation(a, 'subtract') && a.args[0] === b) {
+      return builder.operation('subtract', b, builder.operation('keep', condition, a.args[1]));
+    }
     if (isFloat(a.type) && isOperation(condition, 'less')) {
       const [low, high] = condition.args;
       if (low === a && high === b) return builder.operation('lesser', a, b);
@@ -143,6 +147,8 @@ const RULES: Partial<Record<OperationName, Rule>> = {
     }
     return undefined;
   },
-  keep: (builder, [condition, a]) =>
-    a.type === 'i32' && is(a, 1) ? builder.convert(condition, 'i32') : is(a, 0) ? a : undefined,
+  keep(builder, [condition, a]) {
+    if (a.type === 'i32' && is(a, 1)) return builder.convert(condition, 'i32');
+    return is(a, 0) || (isOperation(a, 'keep') && a.args[0] === condition) ? a : undefined;
+  },
 };

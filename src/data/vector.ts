@@ -97,8 +97,8 @@ export class Vec2 extends Vector<Vec2Like> {
 
   combine(other: Vec2Like | number, combine: Combine): this {
     'use kernel';
-    const { x, y } = typeof other === 'number' ? { x: other, y: other } : other;
-    return vec2(combine(this.x, x), combine(this.y, y)) as this;
+    const like = typeof other === 'number' ? { x: other, y: other } : other;
+    return vec2(combine(this.x, like.x), combine(this.y, like.y)) as this;
   }
 
   sum(): number {
@@ -128,8 +128,8 @@ export class Vec3 extends Vector<Vec3Like> {
 
   combine(other: Vec3Like | number, combine: Combine): this {
     'use kernel';
-    const { x, y, z } = typeof other === 'number' ? { x: other, y: other, z: other } : other;
-    return vec3(combine(this.x, x), combine(this.y, y), combine(this.z, z)) as this;
+    const like = typeof other === 'number' ? { x: other, y: other, z: other } : other;
+    return vec3(combine(this.x, like.x), combine(this.y, like.y), combine(this.z, like.z)) as this;
   }
 
   sum(): number {
@@ -160,8 +160,13 @@ export class Vec4 extends Vector<Vec4Like> {
 
   combine(other: Vec4Like | number, combine: Combine): this {
     'use kernel';
-    const { x, y, z, w } = typeof other === 'number' ? { x: other, y: other, z: other, w: other } : other;
-    return vec4(combine(this.x, x), combine(this.y, y), combine(this.z, z), combine(this.w, w)) as this;
+    const like = typeof other === 'number' ? { x: other, y: other, z: other, w: other } : other;
+    return vec4(
+      combine(this.x, like.x),
+      combine(this.y, like.y),
+      combine(this.z, like.z),
+      combine(this.w, like.w),
+    ) as this;
   }
 
   sum(): number {

@@ -110,20 +110,17 @@ export function layOutHalo({ inlets, outlets }: Receiver<unknown>): number {
   return count;
 }
 
-/** Copies the halo into `slots`, from index `first` on. */
+/** Hands `take` each copy in the halo, with its index there. */
 export function receiveHalo<Slot>(
   { inlets, outlets, mailbox }: Receiver<Slot>,
-  slots: Elements<Slot>,
-  first: number,
   lanes: number,
+  take: (index: number, copy: Slot) => void,
 ): void {
   'use kernel';
   for (const { peer, outlet, start: place } of inlets) {
     const { start, end } = outlets[peer][outlet];
     const mail = mailbox[peer];
-    forLanes((end - start) * lanes, (k) => {
-      slots[first + place * lanes + k] = mail[start * lanes + k];
-    });
+    forLanes((end - start) * lanes, (k) => take(place * lanes + k, mail[start * lanes + k]));
   }
 }
 

@@ -4,6 +4,7 @@
  */
 
 import { type Storage, sizeOf } from '../../data/layout.ts';
+import { isOperation } from '../identities.ts';
 import { type Block, isFloat, type Joiner, type MachineInstruction, type Type, type Value, walk } from '../ir.ts';
 import { addressOf } from './address.ts';
 import { type CTarget, lanesOf, typeDefinitions } from './c-target.ts';
@@ -37,6 +38,7 @@ class Emitter {
   readonly lines: string[] = [];
   private readonly vectors: Vectors;
   private readonly partBytes: number;
+  private readonly blendsInMasks: boolean;
   /** By the id of each value and variable. */
   private readonly operands = new Map<number, Operand>();
   private readonly labels = new Map<number, string>();
@@ -54,6 +56,7 @@ class Emitter {
       if (data !== 'bool') wideLead += data === 'f64' ? 1 : -1;
     });
     this.vectors = new Vectors(target, wideLead > 0);
+    this.blendsInMasks = target.set === 'avx512';
     this.partBytes = 4 * lanesOf(target);
   }
 
@@ -111,6 +114,9 @@ class Emitter {
         return instruction.stability === 'shared' ? [`__atomic_load_n(&${entries[0]}, __ATOMIC_RELAXED)`] : entries;
       }
       case 'store':
+        // gcc would make a masked store of a blend, and a load cannot take its data from one of those in flight.
+        if (lanes > 1 && this.blendsInMasks && isOperation(args[2], 'select'))
+          lines.push(...operands[2].parts.map((part) => `__asm__("" : "+v"(${part}));`));
         return this.assign(this.entries(args, instruction.storage, lanes), operands[2].parts);
       case 'atomic':
         return [this.atomic(this.entries(args, type as Storage, 1)[0], instruction.joiner, type, operands[2])];

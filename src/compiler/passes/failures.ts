@@ -36,10 +36,18 @@ export class Failures {
       first,
       span === 1 ? end : builder.operation('max', builder.operation('subtract', end, span - 1), 0),
     );
-    if (!mask && span === 1) {
-      builder.if(suspect, () => this.stop(builder.constant('bool', true), site, [code.of(shown), end]));
-    } else if (!mask) builder.if(suspect, () => this.stop(failing(), site, [code.wide(shown), code.wide(length)]));
-    if (!mask) return first;
+    if (!mask) {
+      builder.if(suspect, () => {
+        // The first lane to fail is the first of all, or else the one at the end.
+        const negative = builder.operation('less', first, 0);
+        const at =
+          span === 1
+            ? code.of(shown)
+            : builder.operation('select', negative, first, builder.operation('max', first, end));
+        this.stop(builder.constant('bool', true), site, [span === 1 ? at : builder.convert(at, shown.type), end]);
+      });
+      return first;
+    }
     const safe = builder.declare(first);
     builder.if(suspect, () => {
       this.stopIfAny(failing(), site, [shown, length]);

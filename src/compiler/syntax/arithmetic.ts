@@ -96,7 +96,7 @@ function sum(context: Context, name: 'add' | 'subtract', a: Numeric, b: Numeric)
   const [x, y] = [a, b].map((number) => valueAs(context, number, irTypeOf(context, type)));
   const [left, right] = [a, b].map((n) => (n.kind === 'scalar' && n.value.type === x.type ? n.product : undefined));
   const signed = (value: Value): Value => (name === 'add' ? value : builder.operation('negate', value));
-  if (right) return scalar(builder.operation('multiplyAdd', signed(right[0]), right[1], x));
+  if (right) return scalar(builder.operation('multiplyAdd', right[0], signed(right[1]), x));
   if (left) return scalar(builder.operation('multiplyAdd', ...left, signed(y)));
   const value = builder.operation(name, x, y);
   return type === 'i32' ? withExact(context, value, name, [a, b]) : numberOf(value, type);

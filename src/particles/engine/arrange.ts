@@ -11,7 +11,7 @@ import { f64, i32 } from '../../data/schema.ts';
 import { type Vec3, vec3 } from '../../data/vector.ts';
 import { vertex } from '../../program/kernel.ts';
 import { Outlet, pickClusters, postHalo } from '../../tiles/halo.ts';
-import { type Build, clustersFor, NOWHERE, slotOf, TileState, ZERO } from './schemas.ts';
+import { type Build, clustersFor, NOWHERE, slotOf, TileState } from './schemas.ts';
 
 /** How a tile stops the run, with every record intact, for the host to split space anew. */
 export const CROWDED = 'a tile is crowded';
@@ -21,7 +21,8 @@ export function arranging({ lanes, Record, Slot }: Build) {
     records: local(Record),
     counts: local(i32),
     state: local(TileState),
-    moved: local(vec3),
+    // Where each particle is now, as in its slot, to tell later how far it has moved.
+    anchors: local(Slot.fields.position),
     mostRecords: i32,
     items: scratch(SortItem),
     spare: scratch(SortItem),
@@ -34,11 +35,11 @@ export function arranging({ lanes, Record, Slot }: Build) {
   };
   return vertex(parameters, (_, tile) => {
     'use kernel';
-    const { records, counts, state, moved, items, spare, bins, sorted, mailbox } = tile;
+    const { records, counts, state, anchors, items, spare, bins, sorted, mailbox } = tile;
     const [count, { centre }] = [counts[0], state[0]];
     if (count > tile.mostRecords) throw new Error(CROWDED);
     const clusters = clustersFor(count, lanes);
-    for (const array of [records, moved, items, spare, bins, sorted]) reserve(array, clusters * lanes);
+    for (const array of [records, anchors, items, spare, bins, sorted]) reserve(array, clusters * lanes);
 
     const far = vec3(-Infinity, -Infinity, -Infinity);
     const { low, high } = maxLanes(count, { low: far, high: far }, (k) => ({
@@ -51,7 +52,7 @@ export function arranging({ lanes, Record, Slot }: Build) {
     });
     for (let axis = 0; axis < 3; axis++) {
       forLanes(count, (k) => {
-        const { x, y, z } = records[items[k].index].position.sub(centre);
+        const { x, y, z } = records[items[k].index].position.add(low);
         items[k].key = axis === 0 ? x : axis === 1 ? y : z;
       });
       const run = axis === 0 ? count : (axis === 1 ? slab : column) * lanes;
@@ -59,10 +60,10 @@ export function arranging({ lanes, Record, Slot }: Build) {
     }
     forLanes(count, (k) => {
       sorted[k] = records[k];
-      moved[k] = ZERO;
     });
     forLanes(count, (k) => {
       records[k] = sorted[items[k].index];
+      anchors[k] = records[k].position.sub(centre);
     });
     for (let k = count; k < clusters * lanes; k++) records[k].position = NOWHERE;
 

@@ -19,7 +19,7 @@ export function integrating({ lanes, Record, Slot }: Build) {
     counts: local(i32),
     state: local(TileState),
     forces: local(Load),
-    moved: local(vec3),
+    anchors: local(Slot.fields.position),
     outlets: local(Outlet),
     picks: local(i32),
     mailbox: local(Slot),
@@ -37,8 +37,8 @@ export function integrating({ lanes, Record, Slot }: Build) {
   };
   return vertex(parameters, (_, tile) => {
     'use kernel';
-    const { records, counts, state, forces, moved, closes, opens, timestep } = tile;
-    const { step } = state[0];
+    const { records, counts, state, forces, anchors, closes, opens, timestep } = tile;
+    const { step, centre } = state[0];
     if (closes) {
       collectReactions(tile, lanes, (k, reaction) => {
         forces[k].force = forces[k].force.add(reaction);
@@ -60,9 +60,12 @@ export function integrating({ lanes, Record, Slot }: Build) {
       }
       record.velocity = opens ? opened : closed;
       if (!opens) return { stride: 0, moved: 0 };
-      record.position = record.position.add(stride);
-      moved[k] = moved[k].add(stride.map(real));
-      return { stride: stride.map(real).lengthSquared(), moved: moved[k].lengthSquared() };
+      const position = record.position.add(stride);
+      record.position = position;
+      return {
+        stride: stride.map(real).lengthSquared(),
+        moved: position.sub(centre).sub(anchors[k]).map(real).lengthSquared(),
+      };
     });
     if (opens) state[0].step = step + 1;
     tile.strideSquared.add(greatest.stride);

@@ -4,16 +4,19 @@
  */
 
 import { forLanes, sumLanes } from '../../compiler/intrinsics.ts';
-import { input, type KernelArguments, local, scratch, sum } from '../../data/access.ts';
+import { input, type KernelArguments, local, sum } from '../../data/access.ts';
 import { f64, real, struct, u16 } from '../../data/schema.ts';
-import { type Vec3, vec3 } from '../../data/vector.ts';
+import { vec3 } from '../../data/vector.ts';
 import { vertex } from '../../program/kernel.ts';
-import type { Interaction } from '../forces/interaction.ts';
-import { type Build, Load, ListEnds, NOWHERE, type Slot, ZERO } from './schemas.ts';
+import type { Interaction, Pair } from '../forces/interaction.ts';
+import { type Build, Load, ListEnds, NOWHERE, type WorkingSlot } from './schemas.ts';
 import { fillSlots, keepNear, slotParameters } from './slots.ts';
 
 /** `kinetic` is the sum of m v², and `virial` that of separation · force over the pairs. */
 export const Totals = struct({ kinetic: f64, energy: f64, virial: f64 });
+
+/** Adding this changes no float, so the compiler drops the addition. */
+const NEGATIVE_ZERO = vec3(-0, -0, -0);
 
 function traversalParameters(build: Build, { Parameters }: Interaction) {
   return { ...slotParameters(build), inner: local(u16), ends: local(ListEnds), parameters: Parameters };
@@ -33,11 +36,10 @@ export function applyingForces(build: Build, interaction: Interaction) {
     strideSquared: input(real),
     forces: local(Load),
     reactions: local(vec3),
-    pushes: scratch(vec3),
   };
   return vertex(parameters, (_, tile) => {
     'use kernel';
-    const { counts, state, slots, outer, inner, ends, forces, reactions, pushes } = tile;
+    const { counts, state, slots, outer, inner, ends, forces, reactions } = tile;
     const [count, own, halo] = [counts[0], fillSlots(tile, lanes), state[0].haloClusters * lanes];
     state[0].travelled += Math.sqrt(tile.strideSquared[0]);
     if (state[0].travelled > SAFE_SHARE * tile.buffer) {
@@ -56,21 +58,21 @@ export function applyingForces(build: Build, interaction: Interaction) {
         ends[i + 1].inner = end;
       }
     }
-    forLanes(own + halo, (k) => {
-      pushes[k] = ZERO;
-    });
     for (let i = 0; i < count; i++) {
-      forces[i].force = sumOverNeighbours(tile, lanes, i, ZERO, (total, separation, self, j) => {
-        const { force, reaction } = interact(separation, self, slots[j], tile.parameters);
-        pushes[j] = pushes[j].sub(reaction);
-        return total.add(force);
-      });
+      // It counts down, since a masked difference is cheaper than a masked sum.
+      const opposite = sumOverNeighbours(tile, lanes, i, NEGATIVE_ZERO, (total, pair) =>
+        interact(pair, tile.parameters as never, total, (sum, { force, reaction }) => {
+          pair.other.push = pair.other.push.sub(reaction);
+          return sum.sub(force);
+        }),
+      );
+      forces[i].force = opposite;
     }
     forLanes(count, (k) => {
-      forces[k].force = forces[k].force.add(pushes[k]);
+      forces[k].force = slots[k].push.sub(forces[k].force);
     });
     forLanes(halo, (k) => {
-      reactions[k] = pushes[own + k];
+      reactions[k] = slots[own + k].push;
     });
   });
 }
@@ -81,13 +83,15 @@ export function measuring(build: Build, interaction: Interaction) {
   const { interact } = interaction;
   return vertex({ ...traversalParameters(build, interaction), totals: sum(Totals) }, (_, tile) => {
     'use kernel';
-    const { records, counts, slots, totals } = tile;
+    const { records, counts, totals } = tile;
     fillSlots(tile, lanes);
     for (let i = 0; i < counts[0]; i++) {
-      const pairs = sumOverNeighbours(tile, lanes, i, { energy: 0, virial: 0 }, (total, separation, self, j) => {
-        const { energy, virial } = interact(separation, self, slots[j], tile.parameters);
-        return { energy: total.energy + energy, virial: total.virial + virial };
-      });
+      const pairs = sumOverNeighbours(tile, lanes, i, { energy: 0, virial: 0 }, (total, pair) =>
+        interact(pair, tile.parameters as never, total, (sum, { energy, virial }) => ({
+          energy: sum.energy + energy,
+          virial: sum.virial + virial,
+        })),
+      );
       totals.add({ ...pairs, kinetic: records[i].mass * records[i].velocity.lengthSquared() });
     }
   });
@@ -102,7 +106,7 @@ function sumOverNeighbours<T>(
   lanes: number,
   i: number,
   zero: T,
-  add: (total: T, separation: Vec3, self: Slot, j: number) => T,
+  add: (total: T, pair: Pair & { readonly other: WorkingSlot }) => T,
 ): T {
   'use kernel';
   const [self, from, to] = [{ ...slots[i] }, ends[i].inner, ends[i + 1].inner];
@@ -110,8 +114,8 @@ function sumOverNeighbours<T>(
   return sumLanes(lanes, zero, (lane) => {
     let total = zero;
     for (let k = from; k < to; k++) {
-      const j = inner[k] * lanes + lane;
-      total = add(total, self.position.sub(slots[j].position).map(real), self, j);
+      const other = slots[inner[k] * lanes + lane];
+      total = add(total, { separation: self.position.sub(other.position).map(real), self, other });
     }
     return total;
   });

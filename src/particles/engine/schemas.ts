@@ -17,6 +17,9 @@ export type SlotSchema = StructSchema<{ position: typeof vec3 }>;
 
 export type Slot = Value<SlotSchema>;
 
+/** A slot while a thread works on its tile. `push` collects the reactions of the pairs that other particles list. */
+export type WorkingSlot = Slot & { push: Vec3 };
+
 /** What acts on a particle in this step. */
 export const Load = struct({ force: vec3 });
 
@@ -49,6 +52,10 @@ export function recordSchema(fields: Fields): RecordSchema {
 
 export function slotSchema(traits: Fields, wide: boolean): SlotSchema {
   return struct({ ...traits, position: wide ? WideVector : vec3 });
+}
+
+export function workingSlotSchema({ Slot }: Build): StructSchema<SlotSchema['fields'] & { push: typeof vec3 }> {
+  return struct({ ...Slot.fields, push: vec3 });
 }
 
 /** Storing this in a slot keeps the slot's fields, and rounds them. */

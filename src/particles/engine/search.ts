@@ -38,7 +38,6 @@ export function searching(build: Build) {
     reach: real,
     forces: local(Load),
     reactions: local(vec3),
-    pushes: scratch(vec3),
     boxes: scratch(Bounds),
     groups: scratch(Bounds),
     marks: scratch(i32),
@@ -58,7 +57,7 @@ export function searching(build: Build) {
     }
     const groupCount = clustersFor(clusters, groupSize);
     for (const array of [boxes, groups, marks, nearGroups, candidates]) reserve(array, (groupCount + 1) * groupSize);
-    for (const array of [slots, tile.pushes]) reserve(array, clusters * lanes);
+    reserve(slots, clusters * lanes);
     for (const array of [ends, tile.forces]) reserve(array, own * lanes + 1);
     reserve(tile.reactions, (clusters - own) * lanes);
     reserve(outer, clusters);

@@ -5,15 +5,16 @@ import { type Elements, incoming, type KernelArguments, local, scratch } from '.
 import { i32 } from '../../data/schema.ts';
 import type { Vec3 } from '../../data/vector.ts';
 import { Inlet, Outlet, receiveHalo } from '../../tiles/halo.ts';
-import { type Build, clustersFor, type Slot, slotOf, TileState } from './schemas.ts';
+import { type Build, clustersFor, type Slot, slotOf, TileState, workingSlotSchema, ZERO } from './schemas.ts';
 
 /** The parameters of a vertex that calls `fillSlots`. */
-export function slotParameters({ Record, Slot }: Build) {
+export function slotParameters(build: Build) {
+  const { Record, Slot } = build;
   return {
     records: local(Record),
     counts: local(i32),
     state: local(TileState),
-    slots: scratch(Slot),
+    slots: scratch(workingSlotSchema(build)),
     inlets: local(Inlet),
     outlets: incoming(Outlet),
     mailbox: incoming(Slot),
@@ -27,9 +28,11 @@ export function fillSlots(tile: KernelArguments<ReturnType<typeof slotParameters
   const own = clustersFor(counts[0], lanes) * lanes;
   const offset = state[0].centre.negate();
   forLanes(own, (k) => {
-    slots[k] = slotOf(records[k], offset);
+    slots[k] = { ...slotOf(records[k], offset), push: ZERO };
   });
-  receiveHalo(tile, slots, own, lanes);
+  receiveHalo(tile, lanes, (k, slot) => {
+    slots[own + k] = { ...slot, push: ZERO };
+  });
   return own;
 }
 

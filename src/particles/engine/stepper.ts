@@ -16,7 +16,7 @@ import type { Interaction } from '../forces/interaction.ts';
 import { arranging } from './arrange.ts';
 import { integrating } from './integrate.ts';
 import { applyingForces, measuring, Totals } from './pairs.ts';
-import { type Build, ListEnds, slotSchema, TileState } from './schemas.ts';
+import { type Build, ListEnds, slotSchema, TileState, workingSlotSchema } from './schemas.ts';
 import { boundsSchema, searching } from './search.ts';
 import type { TiledParticles } from './tiled-particles.ts';
 
@@ -25,7 +25,7 @@ const SKIN = 0.3;
 const BUFFER = 0.08;
 
 /** In a tile with an edge of more cutoffs than this, narrow positions would cost the forces their fifth digit. */
-const LONGEST_NARROW_EDGE = 24;
+const LONGEST_NARROW_EDGE = 20;
 
 /** Space is split anew once a tile holds this many times the records that the fullest began with. */
 const CROWDING = 3;
@@ -78,7 +78,7 @@ export class Stepper {
       stale: this.stale,
       totals: this.totals,
       strideSquared: tiles.shared(real, 1),
-      moved: tiles.arrays(vec3),
+      anchors: tiles.arrays(build.Slot.fields.position),
       outer: tiles.arrays(u16),
       inner: tiles.arrays(u16),
       ends: tiles.arrays(ListEnds),
@@ -89,8 +89,7 @@ export class Stepper {
       spare: tiles.scratch(SortItem),
       bins: tiles.scratch(i32),
       sorted: tiles.scratch(build.Record),
-      slots: tiles.scratch(build.Slot),
-      pushes: tiles.scratch(vec3),
+      slots: tiles.scratch(workingSlotSchema(build)),
       boxes: tiles.scratch(Bounds),
       groups: tiles.scratch(Bounds),
       marks: tiles.scratch(i32),

@@ -11,7 +11,7 @@ import {
   schemaName,
   struct,
 } from '../../data/schema.ts';
-import { type Vec3, vec3 } from '../../data/vector.ts';
+import type { Vec3 } from '../../data/vector.ts';
 import type { BoundForce } from './force.ts';
 import { traitsOf } from './probe.ts';
 
@@ -32,11 +32,18 @@ export interface Interaction {
   readonly traits: Fields;
   readonly Parameters: StructSchema;
   values(): Record<string, never>;
-  /** Gives nothing for a pair beyond the cutoff, or with a separation of NaN. */
-  interact(separation: Vec3, self: object, other: object, parameters: object): PairEffect;
+  /**
+   * Passes `total` through `add` once for each force that reaches this pair. None reaches a separation of NaN.
+   * An effect is handed over and not returned, so that a product in the law can fuse with the sum that takes it.
+   */
+  readonly interact: <T>(pair: Pair, parameters: never, total: T, add: (total: T, effect: PairEffect) => T) => T;
 }
 
-const NOTHING: PairEffect = Object.freeze({ force: vec3(0, 0, 0), reaction: vec3(0, 0, 0), energy: 0, virial: 0 });
+export interface Pair {
+  readonly separation: Vec3;
+  readonly self: object;
+  readonly other: object;
+}
 
 export function interactionOf(forces: readonly BoundForce[]): Interaction {
   const none: Interaction = {
@@ -45,9 +52,9 @@ export function interactionOf(forces: readonly BoundForce[]): Interaction {
     traits: {},
     Parameters: struct({}),
     values: () => ({}),
-    interact() {
+    interact(_pair, _parameters, total) {
       'use kernel';
-      return NOTHING;
+      return total;
     },
   };
   return forces.length > 0 ? forces.map(single).reduce(both) : none;
@@ -56,7 +63,7 @@ export function interactionOf(forces: readonly BoundForce[]): Interaction {
 function single(bound: BoundForce): Interaction {
   const { cutoff, reciprocal, fields, law, Parameters, values } = bound;
   type Values = { readonly cutoff: number; readonly law: unknown };
-  const effect = (separation: Vec3, self: object, other: object, parameters: unknown): PairEffect => {
+  const effect = ({ separation, self, other }: Pair, parameters: unknown): PairEffect => {
     'use kernel';
     const { force, energy = 0 } = law(separation, self, other, parameters);
     if (reciprocal) return { force, reaction: force, energy, virial: separation.dot(force) };
@@ -74,11 +81,11 @@ function single(bound: BoundForce): Interaction {
     traits: traitsOf(bound),
     Parameters: struct({ cutoff: real, law: Parameters }),
     values: () => ({ cutoff, law: checked(Parameters, values()) }) as never,
-    interact(separation, self, other, parameters: Values) {
+    interact(pair, parameters: Values, total, add) {
       'use kernel';
-      return separation.lengthSquared() < parameters.cutoff ** 2
-        ? effect(separation, self, other, parameters.law)
-        : NOTHING;
+      return pair.separation.lengthSquared() < parameters.cutoff ** 2
+        ? add(total, effect(pair, parameters.law))
+        : total;
     },
   };
 }
@@ -97,18 +104,9 @@ function both(first: Interaction, second: Interaction): Interaction {
     traits: { ...first.traits, ...second.traits },
     Parameters: struct({ first: first.Parameters, second: second.Parameters }),
     values: () => ({ first: first.values(), second: second.values() }) as never,
-    interact(separation, self, other, parameters: { readonly first: object; readonly second: object }) {
+    interact(pair, parameters: { readonly first: never; readonly second: never }, total, add) {
       'use kernel';
-      const [a, b] = [
-        former(separation, self, other, parameters.first),
-        latter(separation, self, other, parameters.second),
-      ];
-      return {
-        force: a.force.add(b.force),
-        reaction: a.reaction.add(b.reaction),
-        energy: a.energy + b.energy,
-        virial: a.virial + b.virial,
-      };
+      return latter(pair, parameters.second, former(pair, parameters.first, total, add), add);
     },
   };
 }
