@@ -16,6 +16,9 @@ const [SIGMA, EPSILON, MASS] = [0.3405, 0.996, 39.948];
 const TAU = SIGMA * Math.sqrt(MASS / EPSILON);
 const BOLTZMANN = 0.008314462618;
 
+/** The energy, in ε for each atom and step, that the default tolerance of 0.005 kJ/mol/ps lets missed pairs cost. */
+export const ALLOWED_DRIFT = (0.005 * TIMESTEP * TAU) / EPSILON;
+
 const LIST_STEPS = 20;
 const QUIET = { GMX_MAXBACKUP: '-1', OMP_NUM_THREADS: String(THREADS) };
 

@@ -6,7 +6,7 @@ import { createSimulation } from 'tilework/particles';
 import { contest, type Entrants, figure, target } from '../contest.ts';
 import { type Environment, runScene } from '../execute.ts';
 import { ATOMS, type Liquid, meltCrystal, type Outcome, physics, repeated } from '../liquid.ts';
-import { prepareGromacs } from '../peers/gromacs.ts';
+import { ALLOWED_DRIFT, prepareGromacs } from '../peers/gromacs.ts';
 import { fromCondaForge, fromDebian } from '../peers/install.ts';
 import { runLammps, writeDataFile } from '../peers/lammps.ts';
 import { type Kind, type Settings, THREADS } from '../settings.ts';
@@ -40,7 +40,7 @@ export async function melt(settings: Settings): Promise<void> {
     for (const [name, run] of Object.entries(runs)) {
       entrants[name] = async () => {
         const outcome = await run();
-        requireSamePhysics(outcome, start);
+        requireSamePhysics(outcome, start, name.startsWith('GROMACS') ? steps * ALLOWED_DRIFT : 0);
         outcomes.set(name, outcome);
         return outcome.seconds;
       };
@@ -86,8 +86,9 @@ async function startOf(liquid: Liquid, size: number): Promise<Start> {
 }
 
 /** Trajectories part ways, but the energy is kept and the temperature stays near where the liquid has settled. */
-function requireSamePhysics({ seconds, temperature, energy }: Outcome, start: Start): void {
-  if (seconds > 0 && Math.abs(temperature - start.temperature) < 0.05 && Math.abs(energy - start.energy) < 0.01) return;
+function requireSamePhysics({ seconds, temperature, energy }: Outcome, start: Start, drift: number): void {
+  const kept = Math.abs(energy - start.energy) < 0.01 + drift;
+  if (seconds > 0 && kept && Math.abs(temperature - start.temperature) < 0.05 + drift) return;
   throw new Error(
     `after ${seconds} s its temperature is ${temperature} and its energy ${energy}, from ${start.temperature} and ${start.energy}`,
   );

@@ -8,7 +8,7 @@ import type { Frame } from '../formats/frame.ts';
 import type { Engine } from './engine/engine.ts';
 import type { RecordSchema } from './engine/schemas.ts';
 import { hashArrays } from './state-hash.ts';
-import { requireField, type System, volumeOf, wrapAll } from './system.ts';
+import { requireField, type System, volumeOf, widthOf, wrapAll } from './system.ts';
 import { degreesOfFreedom, type UnitSystem } from './units.ts';
 
 /** Energies are totals. Temperature and pressure are as LAMMPS defines them. */
@@ -111,9 +111,12 @@ export class Simulation {
 
   /** A digest of the bits of every particle's state, in id order. */
   stateHash(): Promise<string> {
-    return this.queue.add(() =>
-      hashArrays(Object.keys(this.parts.Record.fields).map((name) => () => this.readNow(name))),
-    );
+    const { fields } = this.parts.Record;
+    return this.queue.add(() => {
+      // The fields take turns in one array, since this may be the moment of greatest memory use.
+      const memory = new ArrayBuffer(8 * this.count * Math.max(...Object.values(fields).map(widthOf)));
+      return hashArrays(Object.keys(fields).map((name) => () => this.readNow(name, memory)));
+    });
   }
 
   /** Frees its buffers, and its device too if it made that itself. A script can end without it. */
@@ -125,8 +128,8 @@ export class Simulation {
     return this.disposal;
   }
 
-  private async readNow(field: string): Promise<TypedArray> {
-    const values = await this.parts.engine.read(field);
+  private async readNow(field: string, memory?: ArrayBuffer): Promise<TypedArray> {
+    const values = await this.parts.engine.read(field, memory);
     return field === 'position' ? wrapAll(this.parts.system.space, values as Float64Array) : values;
   }
 

@@ -9,7 +9,8 @@ export async function hashArrays(sources: readonly (() => Promise<TypedArray>)[]
     new Uint8Array(await crypto.subtle.digest('SHA-256', bytes as BufferSource));
   const digests: number[] = [];
   for (const source of sources) {
-    const bytes = new Uint8Array((await source()).buffer);
+    const { buffer, byteLength } = await source();
+    const bytes = new Uint8Array(buffer, 0, byteLength);
     for (let at = 0; at < bytes.length; at += PIECE_BYTES)
       digests.push(...(await digest(bytes.subarray(at, at + PIECE_BYTES))));
   }

@@ -5,7 +5,7 @@ import { layoutOf } from '../data/layout.ts';
 import { describe, type Schema } from '../data/schema.ts';
 import { vec3 } from '../data/vector.ts';
 import type { Box, Frame } from '../formats/frame.ts';
-import { AXES, type Region, wrapCoordinate } from '../tiles/space.ts';
+import { AXES, contains, type Region, wrapCoordinate } from '../tiles/space.ts';
 import { BaseRecord } from './engine/schemas.ts';
 
 /** Flat arrays by field name, all with their rows in one order. */
@@ -89,6 +89,15 @@ export function wrapAll({ low, high }: Region, positions: Float64Array): Float64
   for (const [axis, name] of AXES.entries()) {
     const [from, to] = [low[name], high[name]];
     for (let k = axis; k < positions.length; k += 3) positions[k] = wrapCoordinate(positions[k], from, to);
+  }
+  return positions;
+}
+
+/** Flat positions in the space. They are copied only if some must move. */
+export function inSpace(space: Region, positions: ArrayLike<number>): ArrayLike<number> {
+  for (let k = 0; k < positions.length; k += 3) {
+    if (!contains(space, { x: positions[k], y: positions[k + 1], z: positions[k + 2] }))
+      return wrapAll(space, Float64Array.from(positions));
   }
   return positions;
 }

@@ -26,6 +26,8 @@ type Next<Result> = (target: string, context: Context) => Result;
 /** This package's own modules are captured when it is built. */
 const OWN_MODULES = new URL('..', import.meta.url).href;
 const TYPESCRIPT = /\.m?ts$/;
+/** So that a scene runs alike with and without a kernel of its own, wherever it lies. */
+const IMPORTS_TILEWORK = /^(import\b|\}).*\bfrom ['"]tilework[/'"]/m;
 const JAVASCRIPT = /\.[cm]?js$/;
 
 export function resolve<Result>(specifier: string, context: Context, next: Next<Result>): Result {
@@ -51,7 +53,7 @@ export function load<Result>(url: string, context: Context, next: Next<Result>):
     // Whatever package.json says: `npm init` writes "type": "commonjs", and a scene there still uses `import`.
     return loaded('module', stripped.code, { version, names, mappings, sourcesContent, sources: [source] });
   }
-  if (!captured) return next(url, context);
+  if (!captured) return next(url, IMPORTS_TILEWORK.test(text) ? { ...context, format: 'module' } : context);
   const format = captured.hasModuleSyntax ? 'module' : (context.format ?? 'commonjs');
   return loaded(format, captured.code, JSON.parse(captured.sourceMap(source)));
 }

@@ -72,6 +72,7 @@ test.runIf(process.platform === 'linux')('draws a progress bar on a terminal', (
 test.each([
   ['my scene #1.ts', { 'a b/package.json': '{ "type": "commonjs" }' }],
   ['scene.js', {}],
+  ['scene.js', { 'a b/package.json': '{ "type": "commonjs" }' }],
   ['scene.mjs', { 'a b/package.json': '{}' }],
 ])('runs %s from a folder that is not a package of modules', (name, files) => {
   const folder = createProject({ ...files, [`a b/${name}`]: melt('steps: 1') });

@@ -214,23 +214,25 @@ describe('large numbers', () => {
 });
 
 onEveryDevice((open, kind) => {
-  test.skipIf(kind === 'js')('a sum, a negation or Math.abs past 32 bits wraps', async () => {
-    const cases = [
-      (n: number) => {
-        'use kernel';
-        return n - 1;
-      },
-      (n: number) => {
-        'use kernel';
-        return -n;
-      },
-      (n: number) => {
-        'use kernel';
-        return Math.abs(n);
-      },
-    ];
-    expect(await runCases(await open(), cases, [-(2 ** 31)])).toEqual([[2 ** 31 - 1], [-(2 ** 31)], [-(2 ** 31)]]);
-  });
+  // `js` is JavaScript, whose numbers do not wrap.
+  if (kind !== 'js')
+    test('a sum, a negation or Math.abs past 32 bits wraps', async () => {
+      const cases = [
+        (n: number) => {
+          'use kernel';
+          return n - 1;
+        },
+        (n: number) => {
+          'use kernel';
+          return -n;
+        },
+        (n: number) => {
+          'use kernel';
+          return Math.abs(n);
+        },
+      ];
+      expect(await runCases(await open(), cases, [-(2 ** 31)])).toEqual([[2 ** 31 - 1], [-(2 ** 31)], [-(2 ** 31)]]);
+    });
 
   test('the index serves as a float, and a rounded float as an index', async () => {
     const device = await open();

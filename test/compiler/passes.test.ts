@@ -4,7 +4,7 @@ import { captureOf } from '#src/capture/captured';
 import { compileForCpu } from '#src/compiler/compile';
 import { toChunk } from '#src/compiler/passes/chunk';
 import { removeDeadCode } from '#src/compiler/passes/dead-code';
-import { removeNeedlessPolls } from '#src/compiler/passes/polls';
+import { trimCountedLoops } from '#src/compiler/passes/counted-loops';
 import { simplify } from '#src/compiler/passes/simplify';
 import { print } from '#src/compiler/print';
 import { lower } from '#src/compiler/syntax/lower';
@@ -103,7 +103,7 @@ test('only a loop that might not end polls for cancellation', () => {
     for (let k = 0; k < n; k++);
     for (let k = 0; k < n; k *= 2);
   };
-  expect(print(removeNeedlessPolls(tidy(lowered({ n: i32 }, body).body)))).toMatchInlineSnapshot(`
+  expect(print(trimCountedLoops(tidy(lowered({ n: i32 }, body).body)))).toMatchInlineSnapshot(`
     "%0: i32 = column n
     %1: i32 = load %0, 0
     declare $2 0

@@ -6,7 +6,8 @@ import { compare, generate } from './random/compare.ts';
 const COUNTS: Record<string, number> = { js: 0, native: 8, wasm: 120 };
 
 onEveryDevice((open, kind) => {
-  test.skipIf(COUNTS[kind] === 0)('random kernels give the bits that plain JavaScript gives', async () => {
+  if (COUNTS[kind] === 0) return;
+  test('random kernels give the bits that plain JavaScript gives', async () => {
     for (let seed = 0; seed < COUNTS[kind]; seed++) await compare(await open(), seed);
   });
 });

@@ -121,7 +121,10 @@ class Emitter {
       case 'atomic':
         return [this.atomic(this.entries(args, type as Storage, 1)[0], instruction.joiner, type, operands[2])];
       case 'if':
-        this.nest(`if (${isRare(bodies[0]) ? `__builtin_expect(${scalars[0]}, 0)` : scalars[0]})`, bodies[0]);
+        this.nest(
+          `if (${isRare(bodies[0]) ? `__builtin_expect_with_probability(${scalars[0]}, 0, 1)` : scalars[0]})`,
+          bodies[0],
+        );
         return bodies[1].length > 0 ? this.nest('else', bodies[1]) : undefined;
       case 'loop':
       case 'block': {
@@ -189,7 +192,10 @@ while (!__atomic_compare_exchange(&${entry}, &before, &after, 1, __ATOMIC_RELAXE
   }
 }
 
-/** Whether a branch only ends the chunk, or only looks into an index that might. */
+/**
+ * Whether a branch only ends the chunk, or only looks into an index that might. It is marked as never taken:
+ * with plain `__builtin_expect`, gcc takes each check to fail one time in ten, and so thinks that no loop is hot.
+ */
 function isRare(body: Block): boolean {
   const exits = (block?: Block): boolean => block?.at(-1)?.kind === 'exit';
   const works = body.some(

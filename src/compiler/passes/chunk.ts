@@ -24,7 +24,7 @@ import {
   type Variable,
 } from '../ir.ts';
 import { CANCEL_ADDRESS, DESCRIPTOR, HEADER, STATUS, slotOffsets } from '../machine.ts';
-import { hasLoop } from './polls.ts';
+import { hasLoop } from './counted-loops.ts';
 import { Rewriter } from './rewriter.ts';
 
 export const JOINER_OF: Readonly<Record<ReductionMode, Joiner>> = {

@@ -12,7 +12,10 @@ export function accessMemory(code: Vectoriser, access: Access): Value | undefine
   const [column, index, value] = args;
   const uniform = args.every((arg) => code.spreadOf(arg) === 'uniform');
   if (lanes === 1 || (uniform && (access.kind === 'load' || (access.kind === 'store' && !mask)))) {
-    return builder.emit(access as Detail, { type, args: args.map((arg) => code.of(arg)) });
+    const scalar = builder.emit(access as Detail, { type, args: args.map((arg) => code.of(arg)) });
+    // Made here, with no branch between them, a load and its spreading to all lanes become one instruction.
+    if (access.kind === 'load' && access.stability !== 'certain') builder.splat(scalar, lanes);
+    return scalar;
   }
   const contiguous =
     access.kind !== 'atomic' &&

@@ -66,9 +66,9 @@ export class Engine {
     return (await this.stepper.totals.read())[0];
   }
 
-  async read(name: string): Promise<TypedArray> {
+  async read(name: string, memory?: ArrayBuffer): Promise<TypedArray> {
     if (name === 'force' && !this.failure) await this.refresh();
-    return this.particles.read(name);
+    return this.particles.read(name, memory);
   }
 
   async write(name: string, values: ArrayLike<number>): Promise<void> {

@@ -20,9 +20,9 @@ import { type Build, ListEnds, slotSchema, TileState, workingSlotSchema } from '
 import { boundsSchema, searching } from './search.ts';
 import type { TiledParticles } from './tiled-particles.ts';
 
-/** The margins of the outer and the inner lists, in cutoffs. A liquid rebuilds every 25 steps, and prunes every 5. */
+/** The margins of the outer and the inner lists, in cutoffs. A liquid rebuilds every 19 steps, and prunes every 6. */
 const SKIN = 0.3;
-const BUFFER = 0.08;
+const BUFFER = 0.1;
 
 /** In a tile with an edge of more cutoffs than this, narrow positions would cost the forces their fifth digit. */
 const LONGEST_NARROW_EDGE = 20;

@@ -6,7 +6,7 @@ import { i32 } from '../../data/schema.ts';
 import type { Device } from '../../devices/device.ts';
 import { partition, tileCountFor } from '../../tiles/partition.ts';
 import { TileSet } from '../../tiles/tile-set.ts';
-import { type FlatFields, rankOf, type System, widthOf, wrapAll } from '../system.ts';
+import { type FlatFields, inSpace, rankOf, type System, widthOf } from '../system.ts';
 import { Load, type RecordSchema } from './schemas.ts';
 
 export interface Placement {
@@ -46,7 +46,7 @@ export class TiledParticles {
     { device, system, Record, reach, tileCount }: Placement,
     fields: FlatFields,
   ): Promise<TiledParticles> {
-    const position = wrapAll(system.space, Float64Array.from(fields.position as ArrayLike<number>));
+    const position = inSpace(system.space, fields.position as ArrayLike<number>);
     const { members, ...split } = partition(system.space, position, tileCount ?? tileCountFor(system.count));
     const particles = new TiledParticles(
       system,
@@ -66,12 +66,18 @@ export class TiledParticles {
     return particles;
   }
 
-  async read(name: string): Promise<TypedArray> {
+  /** The array lies at the start of `memory`, if that is given. */
+  async read(name: string, memory?: ArrayBuffer): Promise<TypedArray> {
     const width = widthOf(this.fieldOf(0, name).schema);
     let flat: TypedArray | undefined;
     for (let tile = 0; tile < this.tiles.count; tile++) {
       const [rows, values] = await Promise.all([this.rowsOf(tile), this.fieldOf(tile, name).read()]);
-      flat ??= new (values.constructor as new (length: number) => TypedArray)(this.system.count * width);
+      const length = this.system.count * width;
+      flat ??= new (values.constructor as Float64ArrayConstructor)(
+        memory ?? new ArrayBuffer(length * values.BYTES_PER_ELEMENT),
+        0,
+        length,
+      );
       for (let k = 0; k < rows.length; k++) {
         for (let part = 0; part < width; part++) flat[rows[k] * width + part] = values[k * width + part];
       }
