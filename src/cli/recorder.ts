@@ -1,13 +1,25 @@
 /** A *recorder* writes a scene's trajectory. The file ends with a whole frame, even if a signal ends the run. */
 
+import { accessError } from '../formats/file-error.ts';
 import type { Frame, FrameFields } from '../formats/frame.ts';
 import { openTrajectory, type TrajectoryWriter } from '../formats/trajectory.ts';
 import { formatFrame } from '../formats/xyz/extended-xyz.ts';
+import { speciesFrom } from '../formats/xyz/species.ts';
 import type { Scene } from '../particles/scene.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-export async function openRecorder({ file, species }: NonNullable<Scene['trajectory']>): Promise<TrajectoryWriter> {
+/** Opening empties the file, so the format is first asked whether it would take `sample`. */
+export async function openRecorder(
+  { file, species }: NonNullable<Scene['trajectory']>,
+  sample: Frame,
+): Promise<TrajectoryWriter> {
+  const speciesOf = speciesFrom(species);
+  try {
+    formatFrame({ ...sample, fields: writableFields(sample) }, {}, speciesOf);
+  } catch (cause) {
+    throw accessError(file, 'write', cause);
+  }
   const writer = await openTrajectory(file, { species });
   let ending: Promise<unknown> | undefined;
   const close = (): Promise<void> =>

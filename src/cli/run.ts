@@ -37,7 +37,7 @@ async function play(simulation: Simulation, scene: Scene, last: number, report: 
   const { reportEvery = Infinity, trajectory, timestep } = scene;
   const frameEvery = trajectory?.every ?? Infinity;
   // Only now is the scene known to work, and an earlier run's trajectory safe to replace.
-  const recorder = trajectory && (await openRecorder(trajectory));
+  const recorder = trajectory && (await openRecorder(trajectory, await simulation.frame()));
   const pacer = new Pacer(simulation);
   const progress = new Progress(last);
   try {

@@ -12,7 +12,7 @@ import { interactionOf } from './forces/interaction.ts';
 import { check, wholeFrom } from './options.ts';
 import { type Scene, scene as checked } from './scene.ts';
 import { Simulation } from './simulation.ts';
-import { requireField, systemOf } from './system.ts';
+import { refuseStrayFields, requireField, systemOf } from './system.ts';
 import { degreesOfFreedom, UNITS, unitsNamed } from './units.ts';
 
 export interface SimulationOptions {
@@ -52,8 +52,7 @@ export async function createSimulation(scene: Scene, options: SimulationOptions 
 
 async function start(scene: Scene, device: Device, ownsDevice: boolean, tileCount?: number): Promise<Simulation> {
   const { timestep, velocities } = scene;
-  const particles = await scene.particles;
-  const frame = 'load' in particles ? await particles.load(device) : particles;
+  const frame = await frameOf(scene, device);
   const system = systemOf({ ...frame, units: scene.units ?? frame.units });
   const units = unitsNamed(system.notes.units ?? 'lj');
   // LAMMPS lets an input script give the masses, so a data file may well have none.
@@ -62,6 +61,7 @@ async function start(scene: Scene, device: Device, ownsDevice: boolean, tileCoun
   const interaction = interactionOf(
     scene.forces.map((force) => force.bind({ ...system.notes, typeCount: system.typeCount })),
   );
+  refuseStrayFields(frame, interaction.fields);
   const Record = recordSchema(interaction.fields);
   const fields: Frame['fields'] = { ...frame.fields, id: frame.fields.id ?? system.ids };
   for (const [name, schema] of Object.entries(Record.fields)) {
@@ -89,6 +89,19 @@ async function start(scene: Scene, device: Device, ownsDevice: boolean, tileCoun
     throw error;
   }
   return new Simulation({ device, ownsDevice, engine, system, Record, units, timestep });
+}
+
+async function frameOf(scene: Scene, device: Device): Promise<Frame> {
+  // A promise has not been checked yet for what it gives.
+  const particles = await checked({ ...scene, particles: await scene.particles }).particles;
+  if (!('load' in particles)) return particles;
+  const added = ['box', 'fields'].find((key) => key in particles);
+  if (added) {
+    throw new TypeError(
+      `fromFile(...) and lattice(...) are not frames, and take no ${added}: change the frame that \`await readFrame(path)\` or \`await lattice(...).load(device)\` gives`,
+    );
+  }
+  return particles.load(device);
 }
 
 /** The longest edge of the box, or with none, how far the particles lie from the first along any axis. */

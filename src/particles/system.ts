@@ -2,7 +2,7 @@
 
 import { packContents } from '../data/columns.ts';
 import { layoutOf } from '../data/layout.ts';
-import { describe, type Schema } from '../data/schema.ts';
+import { describe, type Fields, type Schema } from '../data/schema.ts';
 import { vec3 } from '../data/vector.ts';
 import type { Box, Frame } from '../formats/frame.ts';
 import { AXES, contains, type Region, wrapCoordinate } from '../tiles/space.ts';
@@ -46,6 +46,19 @@ export function systemOf({ count, box, fields, typeCount = 1, units, pairCoeffic
   if (twice !== undefined) throw new TypeError(`two particles have the id ${twice}`);
   const highest = Int32Array.from(whole('type', 1) ?? []).reduce((a, b) => Math.max(a, b), typeCount);
   return { count, ids, typeCount: highest, box, space: spaceOf(box), notes: { units, pairCoefficients } };
+}
+
+/** The fields that have a default, and the names that people give them by mistake. */
+const PLURALS = { id: 'ids', type: 'types', mass: 'masses', velocity: 'velocities' } as const;
+
+/** A field that nothing reads is ignored, so a misnamed or misplaced one would silently give way to its default. */
+export function refuseStrayFields(frame: Frame, declared: Fields): void {
+  for (const [name, plural] of Object.entries(PLURALS)) {
+    if (frame.fields[name] !== undefined) continue;
+    const stray =
+      plural in frame.fields && !(plural in declared) ? `fields.${plural}` : [name, plural].find((key) => key in frame);
+    if (stray) throw new TypeError(`the frame has ${stray}, which nothing reads: give it as fields.${name}`);
+  }
 }
 
 /** Checks the values of one field. `ids` name their rows. */

@@ -124,6 +124,13 @@ test('leaves an earlier trajectory alone if the scene cannot start', () => {
   expect(readFileSync(join(folder, 'out.xyz'), 'utf8')).toBe('earlier');
 });
 
+test('leaves an earlier trajectory alone if a type has no species', () => {
+  const scene = melt("steps: 1, trajectory: { file: 'out.xyz', every: 1, species: [] }");
+  const folder = createProject({ 'scene.ts': scene, 'out.xyz': 'earlier' });
+  expect(tilework(folder, RUN).stderr).toBe('error: out.xyz: cannot write it: species has no name for type 1\n');
+  expect(readFileSync(join(folder, 'out.xyz'), 'utf8')).toBe('earlier');
+});
+
 const ENDLESS = melt("steps: 1e9, reportEvery: 2, trajectory: { file: 'out.xyz', every: 1 }");
 
 onEveryDevice((_, kind) => {

@@ -75,6 +75,13 @@ test.each<[string, () => unknown]>([
   ],
   ["the field 'mass' must be a flat array of numbers, not 1", withFields({ mass: 1 })],
   ['the mass of particle 8 must be a finite number above 0, not 0', withFields({ mass: [1, 0], id: [9, 8] })],
+  ['has fields.velocities, which nothing reads: give it as fields.velocity', withFields({ velocities: [] })],
+  ['the frame has mass, which nothing reads: give it as fields.mass', withFrame({ mass: [2, 2] })],
+  ['are not frames, and take no box', withFrame({ ...fromFile('absent.data'), box: boxOf([5, 5, 5]) })],
+  [
+    'scene: particles is missing',
+    () => createSimulation({ ...good, particles: Promise.resolve() as never }, { device }),
+  ],
   ['two particles have the id 3', withFields({ id: [3, 3] })],
   ['the type of row 0 must be a whole number from 1', withFields({ type: [0, 1] })],
 
@@ -99,4 +106,12 @@ test.each<[string, () => unknown]>([
   ["the file's pair coefficients are for morse", withMixture({ cutoff: 2 }, coefficients('morse', 1, 1, 1))],
 ])('says: %s', async (message, attempt) => {
   await expect(async () => attempt()).rejects.toThrow(message);
+});
+
+test("refuses a change of parameters that would drop the file's cutoffs", async () => {
+  const force = lennardJones({ cutoff: 2.5, shift: true });
+  const particles = { ...twoParticles(), ...coefficients('lj/cut', 1, 1, 2) } as never;
+  const simulation = await createSimulation({ ...good, particles, forces: [force] }, { device });
+  Object.assign(force.parameters, { epsilon: 1, sigma: 1 });
+  await expect(simulation.step()).rejects.toThrow('would change the cutoff of types 1 and 1 from 2 to 2.5');
 });

@@ -29,12 +29,13 @@ export function lennardJones(options: LennardJonesOptions = {}): Force<LennardJo
 function bind(current: () => LennardJonesOptions, population: Population): BoundForce {
   const shift = current().shift ?? false;
   const uniform = isSameForAll(current(), population);
-  const tableNow = (): Coefficients[][] => {
+  const workOut = (): Coefficients[][] => {
     if (uniform && !isSameForAll(current(), population))
       throw new TypeError('lennardJones: epsilon and sigma began as one number for all types, and must stay so');
     return coefficientTable(current(), uniform ? { ...population, typeCount: 1 } : population);
   };
-  const table = tableNow();
+  const table = workOut();
+  const tableNow = (): Coefficients[][] => withSameCutoffs(table, workOut());
   const cutoff = table.flat().reduce((longest, pair) => Math.max(longest, pair.cutoff), 0);
   if (uniform) {
     const force = pairForce(
@@ -53,6 +54,18 @@ function bind(current: () => LennardJonesOptions, population: Population): Bound
     return twelveSix(separation, { ...pair, epsilon: within ? pair.epsilon : 0 }, shift);
   });
   return { ...force.bind(population), values: () => ({ table: tableNow() }) };
+}
+
+/** The lists are made for the first cutoffs. Setting epsilon and sigma puts the file's rows aside, cutoffs and all. */
+function withSameCutoffs(first: Coefficients[][], table: Coefficients[][]): Coefficients[][] {
+  for (const [a, row] of table.entries()) {
+    const b = row.findIndex(({ cutoff }, b) => cutoff !== first[a][b].cutoff);
+    if (b < 0) continue;
+    throw new TypeError(
+      `lennardJones: replacing the file's coefficients would change the cutoff of types ${a + 1} and ${b + 1} from ${first[a][b].cutoff} to ${row[b].cutoff}: start a new simulation from simulation.frame()`,
+    );
+  }
+  return table;
 }
 
 /** Written in ratios, so that SI values stay inside an f32's range. */
