@@ -33,13 +33,7 @@ export type {
 export { array, bool, f32, f64, i32, real, struct, u8, u16, u32 } from './data/schema.ts';
 export type { Vec2Like, Vec3Like, Vec4Like } from './data/vector.ts';
 export { Vec2, Vec3, Vec4, vec2, vec3, vec4 } from './data/vector.ts';
-export {
-  type ChosenDevice,
-  createDevice,
-  type DeviceListing,
-  type DeviceOptions,
-  listDevices,
-} from './devices/create-device.ts';
+export { createDevice, type DeviceListing, type DeviceOptions, listDevices } from './devices/create-device.ts';
 export type { Device, RunOptions } from './devices/device.ts';
 export type { DeviceKind } from './devices/engine.ts';
 export { random, randomBits, randomNormal } from './math/random.ts';

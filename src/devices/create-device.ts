@@ -19,11 +19,6 @@ export interface DeviceOptions {
   readonly precision?: Precision;
 }
 
-export interface ChosenDevice extends Device {
-  /** Why it is of this kind, and why not of one that was preferred. */
-  readonly reason: string;
-}
-
 export interface DeviceListing {
   readonly kind: DeviceKind;
   readonly available: boolean;
@@ -35,7 +30,7 @@ export interface DeviceListing {
  * @example
  * const device = await createDevice({ kind: ['native', 'wasm'], threads: 2, precision: 'f64' });
  */
-export async function createDevice(options: DeviceOptions = {}): Promise<ChosenDevice> {
+export async function createDevice(options: DeviceOptions = {}): Promise<Device> {
   const { kind: wanted = 'auto', threads = Math.min(coreCount(), MOST_THREADS), precision = 'mixed' } = options;
   const preferences = preferencesOf(wanted);
   requireOneOf('precision', precision, ['mixed', 'f64']);
@@ -49,7 +44,7 @@ export async function createDevice(options: DeviceOptions = {}): Promise<ChosenD
       const why =
         refusals.length > 0 ? 'is the next choice' : wanted === 'auto' ? 'is the fastest kind' : 'was asked for';
       const reason = [...refusals, `${kind} ${why}: ${detail}`].join('; ');
-      return Object.assign(new Device(start(precision, threads)), { reason });
+      return new Device(start(precision, threads), reason);
     }
     refusals.push(`the ${kind} device cannot run here: ${detail}`);
   }

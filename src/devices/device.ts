@@ -23,14 +23,17 @@ export class Device {
   readonly threads: number;
   /** How many indices of a `forLanes` loop run at once. */
   readonly lanes: number;
+  /** Why it is of this kind, and why not of one that was preferred. */
+  readonly reason: string;
 
   private readonly engine: Engine;
   private readonly queue = new WorkQueue();
   private disposal: Promise<void> | undefined;
 
   /** @internal */
-  constructor(engine: Engine) {
+  constructor(engine: Engine, reason: string) {
     this.engine = engine;
+    this.reason = reason;
     this.kind = engine.kind;
     this.precision = engine.precision;
     this.threads = engine.threads;
