@@ -9,6 +9,9 @@ export interface Location {
   readonly end: number;
 }
 
+/** What an error needs of a location, which a function with no capture can also give. */
+type Place = Omit<Location, 'capture'> & { readonly capture: Pick<Capture, 'file' | 'line' | 'source'> };
+
 /** A kernel that was refused, or that stopped while running. */
 export class KernelError extends Error {
   override readonly name = 'KernelError';
@@ -17,7 +20,7 @@ export class KernelError extends Error {
   /** The cause alone, without the position and the excerpt. */
   readonly reason: string;
 
-  constructor(location: Location, reason: string, advice?: string) {
+  constructor(location: Place, reason: string, advice?: string) {
     const { capture, start, end } = location;
     const before = capture.source.slice(0, start).split('\n');
     const line = capture.line + before.length - 1;
@@ -34,6 +37,12 @@ export class KernelError extends Error {
     this.line = line;
     this.reason = reason;
   }
+}
+
+/** The whole of a captured function. */
+export function locationOf(capture: Capture): Location {
+  const { start, end } = JSON.parse(capture.tree) as Location;
+  return { capture, start, end };
 }
 
 export function sourceAt({ capture, start, end }: Location): string {
@@ -55,3 +64,17 @@ export function notOwned(name: string, index: number, own: number): string {
 
 export const UNCAPTURED_ADVICE =
   "Run the script as `node --import tilework/register main.ts`, or add the plugin from 'tilework/plugin' to your bundler.";
+
+/** The refusal of a function that has no capture. Its place is the call of `maker`, which only the stack knows. */
+export function uncaptured(fn: object, maker: (...args: never) => unknown, subject: string): KernelError {
+  const trace = { stack: '' };
+  Error.captureStackTrace?.(trace, maker);
+  const [, file = 'unknown file', line = 0] =
+    /(?:at (?:[^/\n]*? \()?|@)(?:file:\/\/)?(.+):(\d+):\d+\)?$/m.exec(trace.stack) ?? [];
+  const [source] = String(fn).split(/[\r\n]/, 1);
+  return new KernelError(
+    { capture: { file, line: Number(line), source }, start: 0, end: source.length },
+    `${subject} was not captured`,
+    `Start its body with 'use kernel'. If it has that line, the build step did not see its file. ${UNCAPTURED_ADVICE}`,
+  );
+}

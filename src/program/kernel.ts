@@ -1,7 +1,7 @@
 /** The two kinds of kernel: an *element kernel* runs once for each index, and a *vertex* once for each tile. */
 
 import { captureOf } from '../capture/captured.ts';
-import { UNCAPTURED_ADVICE } from '../compiler/diagnostic.ts';
+import { uncaptured } from '../compiler/diagnostic.ts';
 import { type Access, isTileMode, type KernelArguments, type Parameters } from '../data/access.ts';
 import { describe, isSchema } from '../data/schema.ts';
 import { createLaunch, type HostArguments, type KernelDefinition, type LaunchSize } from './launch.ts';
@@ -62,11 +62,7 @@ function define<P extends Parameters>(
   }
   for (const [name, parameter] of Object.entries(parameters)) requireParameter(launch, name, parameter);
   const capture = captureOf(body);
-  if (!capture) {
-    throw new TypeError(
-      `the function given to ${maker}(...) was not captured. Start its body with 'use kernel'. If it has that line, the build step did not see its file. ${UNCAPTURED_ADVICE}`,
-    );
-  }
+  if (!capture) throw uncaptured(body, launch === 'vertex' ? vertex : kernel, `the function given to ${maker}(...)`);
   const definition: KernelDefinition = { launch, parameters: { ...parameters }, capture, body };
   return {
     parameters,

@@ -1,5 +1,6 @@
 /** A *launch* is a kernel with its size and its arguments, all checked. */
 
+import { KernelError, locationOf } from '../compiler/diagnostic.ts';
 import type { KernelSource } from '../compiler/syntax/lower.ts';
 import { type Access, type AccessMode, isReduction, isTileMode, type Parameters } from '../data/access.ts';
 import { DeviceBuffer, type Store, TileBuffer } from '../data/buffer.ts';
@@ -62,7 +63,7 @@ export function createLaunch(kernel: KernelDefinition, launchSize: LaunchSize, g
       ? bufferArgument(name, parameter, value, size[0])
       : valueArgument(name, parameter, value);
   });
-  requireNoRace(names, args);
+  requireNoRace(kernel, args);
   return { kind: 'launch', kernel, size, args };
 }
 
@@ -115,15 +116,18 @@ function bufferArgument(name: string, { mode, schema }: Access, value: unknown, 
   return { kind: 'buffer', mode, store, segment };
 }
 
-function requireNoRace(names: readonly string[], args: readonly Argument[]): void {
+function requireNoRace({ parameters, capture }: KernelDefinition, args: readonly Argument[]): void {
+  const names = Object.keys(parameters);
   for (const [j, a] of args.entries()) {
     for (const [k, b] of args.slice(0, j).entries()) {
       if (a.kind !== 'buffer' || b.kind !== 'buffer' || a.store !== b.store) continue;
       const overlap = a.segment === b.segment || isTileMode(a.mode) || isTileMode(b.mode);
       const onlyRead = [a, b].every(({ mode }) => mode === 'input' || mode === 'incoming');
       if (!overlap || onlyRead || (a.mode === 'atomic' && b.mode === 'atomic')) continue;
-      throw new TypeError(
-        `the same buffer is passed as '${names[k]}' (${b.mode}) and as '${names[j]}' (${a.mode}), so invocations could race. Use two buffers, or one inOut(...) parameter.`,
+      throw new KernelError(
+        locationOf(capture),
+        `the same buffer is passed as '${names[k]}' (${b.mode}) and as '${names[j]}' (${a.mode}), so invocations could race`,
+        'Use two buffers, or one inOut(...) parameter.',
       );
     }
   }

@@ -589,9 +589,13 @@ test('calls that multiply without bound', async () => {
 
 test('a kernel that the build step never saw', () => {
   const body = compileFunction("'use kernel';");
-  expect(() => kernel({}, body)).toThrowErrorMatchingInlineSnapshot(
-    `[TypeError: the function given to kernel(...) was not captured. Start its body with 'use kernel'. If it has that line, the build step did not see its file. Run the script as \`node --import tilework/register main.ts\`, or add the plugin from 'tilework/plugin' to your bundler.]`,
-  );
+  const script = compileFunction('\n\nkernel({}, body);', ['kernel', 'body'], { filename: '/my work (2)/main.js' });
+  expect(() => script(kernel, body)).toThrowErrorMatchingInlineSnapshot(`
+    [KernelError: /my work (2)/main.js:3:1: the function given to kernel(...) was not captured
+       3 | function () {
+         | ^^^^^^^^^^^^^
+       Start its body with 'use kernel'. If it has that line, the build step did not see its file. Run the script as \`node --import tilework/register main.ts\`, or add the plugin from 'tilework/plugin' to your bundler.]
+  `);
 });
 
 test('the same buffer as input and output', () => {
@@ -600,7 +604,10 @@ test('the same buffer as input and output', () => {
     'use kernel';
     to[i] = from[7 - i];
   });
-  expect(() => shift.over(8, { from: both, to: both })).toThrowErrorMatchingInlineSnapshot(
-    `[TypeError: the same buffer is passed as 'from' (input) and as 'to' (output), so invocations could race. Use two buffers, or one inOut(...) parameter.]`,
+  const launch = () => shift.over(8, { from: both, to: both });
+  expect(launch).toThrow(KernelError);
+  expect(launch).toThrow(
+    /^test\/compiler\/refusals.test.ts:\d+:\d+: the same buffer is passed as 'from' \(input\) and as/,
   );
+  expect(launch).toThrow(/\| +const shift = kernel.*\n.*\^\n +Use two buffers, or one inOut/);
 });

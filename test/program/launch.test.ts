@@ -210,7 +210,7 @@ onEveryDevice((open) => {
 
 test.each([
   [() => kernel(nothing), 'kernel(...) takes an object of parameters, and then a function'],
-  [() => kernel({}, () => {}), "was not captured. Start its body with 'use kernel'"],
+  [() => kernel({}, () => {}), 'the function given to kernel(...) was not captured'],
   [() => kernel({ x: 1 }, nothing), "the parameter 'x' must be a schema such as real, or an access"],
   [() => kernel({ x: local(real) }, nothing), 'which only a vertex can use'],
   [() => vertex({ x: output(real) }, nothing), 'a vertex owns a tile and not an element'],

@@ -3,7 +3,7 @@
  * at which the kernel can stop, and the JavaScript stack tells which of them it was.
  */
 
-import { KernelError, type Location, notOwned, outOfRange } from '../../compiler/diagnostic.ts';
+import { KernelError, type Location, locationOf, notOwned, outOfRange } from '../../compiler/diagnostic.ts';
 import { type Block, type Instruction, type Site, walk } from '../../compiler/ir.ts';
 import type { KernelDefinition } from '../../program/launch.ts';
 
@@ -34,9 +34,8 @@ export function toKernelError(error: Error, { capture }: KernelDefinition, body:
   const traced = siteOnStack([...sites], error.stack ?? '');
   const site: Site | undefined = traced ?? [...sites][0];
   const doubt = !traced && new Set([...sites].map(({ location }) => lineAt(location, location.start))).size > 1;
-  const { start, end } = JSON.parse(capture.tree) as Location;
   const failure = new KernelError(
-    site?.location ?? { capture, start, end },
+    site?.location ?? locationOf(capture),
     site && error instanceof BadIndex ? site.explain(error.values) : error.message,
     doubt ? 'This code has no source map, so the fault may be at a later line like this one.' : site?.advice,
   );
