@@ -1,10 +1,11 @@
-import { f32, i32, input, output, struct } from 'tilework';
+import { f32, i32, input, output, scatter, struct } from 'tilework';
 import { expect, test } from 'vitest';
 import { captureOf } from '#src/capture/captured';
 import { compileForCpu } from '#src/compiler/compile';
 import { toChunk } from '#src/compiler/passes/chunk';
 import { removeDeadCode } from '#src/compiler/passes/dead-code';
 import { trimCountedLoops } from '#src/compiler/passes/counted-loops';
+import { removeReloads } from '#src/compiler/passes/reloads';
 import { simplify } from '#src/compiler/passes/simplify';
 import { print } from '#src/compiler/print';
 import { lower } from '#src/compiler/syntax/lower';
@@ -129,6 +130,73 @@ test('only a loop that might not end polls for cancellation', () => {
       set $7 %11
       poll
     }"
+  `);
+});
+
+test('a loop that counts from a value read before it keeps its poll', () => {
+  const body = (_, { n }) => {
+    'use kernel';
+    for (let k = 0; ; ) {
+      const first = k;
+      while (first < n) k = first + 1;
+    }
+  };
+  expect(print(trimCountedLoops(tidy(lowered({ n: i32 }, body).body))).match(/poll/g)).toHaveLength(2);
+});
+
+test('a counter is checked against every length but its own bound', () => {
+  const body = (_, { a, b }) => {
+    'use kernel';
+    for (let k = 0; k < a.length; k++) b[k] = a[k];
+  };
+  const { body: block } = lowered({ a: input(f32), b: scatter(f32) }, body);
+  expect(print(trimCountedLoops(tidy(block)))).toMatchInlineSnapshot(`
+    "%0: i32 = length a
+    %1: i32 = column a
+    %2: i32 = length b
+    %3: i32 = column b
+    declare $4 0
+    loop @5 {
+      %6: i32 = get $4
+      %7: bool = less %6, %0
+      if %7 {
+      } else {
+        break @5
+      }
+      %8: f32 = load %1, %6
+      %9: i32 = check %6, %2, %6
+      store %3, %9, %8
+      %10: i32 = add %6, 1
+      set $4 %10
+    }"
+  `);
+});
+
+test('an entry is loaded again only after a store to its own column', () => {
+  const body = (_, { a, b, j }) => {
+    'use kernel';
+    b[0] = a[0];
+    a[j] = a[0] + b[0];
+    b[1] = a[0];
+  };
+  const { body: block } = lowered({ a: scatter(f32), b: scatter(f32), j: i32 }, body);
+  expect(print(removeReloads(tidy(block)))).toMatchInlineSnapshot(`
+    "%0: i32 = column j
+    %1: i32 = load %0, 0
+    %2: i32 = length a
+    %3: i32 = column a
+    %4: i32 = length b
+    %5: i32 = column b
+    %6: i32 = check 0, %2, 0
+    %7: f32 = load %3, %6
+    %8: i32 = check 0, %4, 0
+    store %5, %8, %7
+    %9: f32 = add %7, %7
+    %10: i32 = check %1, %2, %1
+    store %3, %10, %9
+    %11: f32 = load %3, %6
+    %12: i32 = check 1, %4, 1
+    store %5, %12, %11"
   `);
 });
 

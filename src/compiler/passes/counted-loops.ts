@@ -34,7 +34,7 @@ export function trimCountedLoops(body: Block): Block {
     ] of inner.entries()) {
       if (kind !== 'if' || bodies[1][0]?.kind !== 'break' || !isOperation(test, 'less')) continue;
       const [counter, bound] = test.args;
-      if (counter.kind !== 'get' || counter.type !== 'i32') continue;
+      if (counter.kind !== 'get' || counter.type !== 'i32' || !inner.includes(counter)) continue;
       const [declaration, step, ...others] = assignments.get(counter.variable) ?? [];
       const rest = inner.slice(at + 1);
       if (others.length > 0 || !rest.includes(step) || !isSuccessor(step.args[0], counter)) continue;
