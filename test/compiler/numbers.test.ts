@@ -127,6 +127,16 @@ describe('large numbers', () => {
         'use kernel';
         return (n >> 1) + 1;
       },
+      'a polynomial hash does not wrap before its remainder': (n) => {
+        'use kernel';
+        let hash = 0;
+        for (let k = 0; k < 12; k++) hash = (hash * 31 + (n & 255)) % 1000000007;
+        return hash + ((n * 256 - n * 3) % 2147483647);
+      },
+      'but a product that was cut to 32 bits stays cut': (n) => {
+        'use kernel';
+        return (((n * 31) | 0) % 1000000007) + (Math.imul(n, 31) % 1000000007) + 1;
+      },
       'they compare exactly with an f32': (n) => {
         'use kernel';
         return n > f32(n);

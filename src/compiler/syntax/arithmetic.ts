@@ -34,6 +34,9 @@ const LARGEST_UNROLLED_POWER = 16;
 /** A product with a constant up to this is taken for index arithmetic, which stays in 32 bits. */
 const LARGEST_STRIDE = 256;
 
+/** A residue of a constant above this can pass 2^31 when it is multiplied by a stride, as in `(h * 31 + c) % m`. */
+const LARGEST_SAFE_MODULUS = 2 ** 31 / LARGEST_STRIDE;
+
 const OPERATORS: Readonly<Record<string, Operator>> = {
   '+': { now: (a, b) => a + b, lower: (context, a, b) => sum(context, 'add', a, b) },
   '-': { now: (a, b) => a - b, lower: (context, a, b) => sum(context, 'subtract', a, b) },
@@ -85,9 +88,21 @@ function arithmeticType(a: Numeric, b: Numeric): NumberType {
 function withExact(context: Context, value: Value, name: OperationName, operands: readonly Numeric[]): Scalar {
   const isStride = (n: Numeric): boolean => n.kind === 'static' && Math.abs(n.value) <= LARGEST_STRIDE;
   const isLarge = (n: Numeric): boolean => mayHaveWrapped(n) || numberTypeOf(n) === 'u32';
-  if (!operands.some(isLarge) && (name !== 'multiply' || operands.some(isStride))) return scalar(value);
+  const isStrided = name === 'multiply' && operands.some(isStride);
+  const recipe = isStrided || operands.some((n) => n.kind === 'scalar' && n.recipe) ? { name, operands } : undefined;
+  if (!operands.some(isLarge) && (name !== 'multiply' || isStrided)) return { kind: 'scalar', value, recipe };
   const exact = context.builder.operation(name, ...operands.map((number) => valueAs(context, number, 'f64')));
-  return { kind: 'scalar', value, exact };
+  return { kind: 'scalar', value, exact, recipe };
+}
+
+/** An integer's true value, though it holds products with strides. */
+function redoInDoubles(context: Context, number: Numeric, done = new Map<Numeric, Value>()): Value {
+  if (number.kind === 'static' || !number.recipe) return valueAs(context, number, 'f64');
+  const { name, operands } = number.recipe;
+  const value =
+    done.get(number) ?? context.builder.operation(name, ...operands.map((n) => redoInDoubles(context, n, done)));
+  done.set(number, value);
+  return value;
 }
 
 function sum(context: Context, name: 'add' | 'subtract', a: Numeric, b: Numeric): Scalar {
@@ -117,7 +132,9 @@ function divide(context: Context, a: Numeric, b: Numeric): Scalar {
   return isWhole(common) ? { kind: 'scalar', value, ratio: [a, b] } : scalar(value);
 }
 
-function modulo(context: Context, a: Numeric, b: Numeric): KernelValue {
+function modulo(context: Context, dividend: Numeric, b: Numeric): KernelValue {
+  const isHash = dividend.kind === 'scalar' && dividend.recipe && b.kind === 'static' && b.value > LARGEST_SAFE_MODULUS;
+  const a = isHash ? numberOf(redoInDoubles(context, dividend), 'whole') : dividend;
   const type = commonType(a, b);
   if (areNarrow(a, b)) return divideIntegers(context, 'remainder', a, b);
   if (!isWhole(type)) return callElementary(context, remainder, [a, b]);

@@ -7,6 +7,7 @@ import type { Function as FunctionNode } from 'estree';
 import type { Capture } from '../../capture/captured.ts';
 import type { LayoutNode } from '../../data/layout.ts';
 import type { Binding, Site, Value, Variable } from '../ir.ts';
+import type { OperationName } from '../operations.ts';
 import type { Shape } from './shapes.ts';
 
 /** A value of the host: a literal, or something captured. */
@@ -28,6 +29,8 @@ export interface Scalar extends MaybeUnset {
   readonly whole?: boolean;
   /** For an integer that may have wrapped: its true value as an f64, which costs nothing unless it is used. */
   readonly exact?: Value;
+  /** For an integer that holds a product with a small constant: how it was made, so that it can be redone in f64. */
+  readonly recipe?: { readonly name: OperationName; readonly operands: readonly Numeric[] };
   /** The factors, while a sum may still fuse with this product. */
   readonly product?: readonly [Value, Value];
   /** The whole numbers that were divided, so that rounding the result can be exact. */
