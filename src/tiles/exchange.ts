@@ -26,6 +26,9 @@ const CutSchema = struct({ axis: i32, at: f64, below: i32, above: i32 });
 /** A fluid's tile sends about 10 records through a face at a time, so one round is usually enough. */
 const BATCH = 24;
 
+/** By schema, so that the exchange for another set of tiles compiles nothing. */
+const kernels = new WeakMap<Located, { offer: ReturnType<typeof offering>; accept: ReturnType<typeof accepting> }>();
+
 /** `counts` holds the number of records in each tile. They come out in no particular order. */
 export function createExchange<S extends Located>(
   tiles: TileSet,
@@ -43,9 +46,12 @@ export function createExchange<S extends Located>(
   const mailboxes = tiles.arrays(records.schema, (tile) => batch * peers[tile].length);
   const more = tiles.shared(bool, 1);
   const map = { space, regions: tiles.shared(RegionSchema, regions), cuts: tiles.shared(CutSchema, cuts) };
+  const { schema } = records;
+  const { offer, accept } = kernels.get(schema) ?? { offer: offering(schema), accept: accepting(schema) };
+  kernels.set(schema, { offer, accept });
   const round = sequence(
-    offering(records.schema).over(tiles.count, { records, counts, ports, mailboxes, batch, more, ...map }),
-    accepting(records.schema).over(tiles.count, { records, counts, ports, mailboxes, batch }),
+    offer.over(tiles.count, { records, counts, ports, mailboxes, batch, more, ...map }),
+    accept.over(tiles.count, { records, counts, ports, mailboxes, batch }),
   );
   return repeatWhile(round, more, sequence());
 }

@@ -1,6 +1,7 @@
 import type { Device } from 'tilework';
 import { lattice, pairForce, type Simulation } from 'tilework/particles';
 import { expect, test, vi } from 'vitest';
+import { KernelCache } from '#src/devices/cpu/kernel-cache';
 import { TiledParticles } from '#src/particles/engine/tiled-particles';
 import { onEveryDevice } from '../support/devices.ts';
 import { boxOf, plainLennardJones, relativeError, scattered, start } from './samples.ts';
@@ -91,5 +92,22 @@ onEveryDevice((open, kind) => {
     }
     placings.mockRestore();
     expect(hashes).toEqual(Array(3).fill(hashes[0]));
+  });
+
+  test('splitting anew compiles nothing', async () => {
+    const position = scattered(3 * 4000, 1, 0, 40);
+    const simulation = await start(await open(), { count: 4000, fields: { position } }, [ghost], { tiles: 8 });
+    const [placings, compiles] = [
+      vi.spyOn(TiledParticles, 'place'),
+      vi.spyOn(KernelCache.prototype, 'compile' as never),
+    ];
+    await simulation.write(
+      'position',
+      position.map((at) => at + 100),
+    );
+    await simulation.step();
+    const counts = [placings.mock.calls.length, compiles.mock.calls.length];
+    vi.restoreAllMocks();
+    expect(counts).toEqual([1, 0]);
   });
 });

@@ -6,6 +6,7 @@ import type { Value } from '../../data/schema.ts';
 import { type Program, sequence } from '../../program/program.ts';
 import type { FlatFields } from '../system.ts';
 import { CROWDED } from './arrange.ts';
+import { type Kernels, kernelsFor } from './kernels.ts';
 import type { Totals } from './pairs.ts';
 import { type Dynamics, Stepper } from './stepper.ts';
 import { type Placement, TiledParticles } from './tiled-particles.ts';
@@ -20,6 +21,7 @@ export class Engine {
   step = 0;
   private readonly placement: Placement;
   private readonly dynamics: Dynamics;
+  private readonly kernels: Kernels;
   private particles: TiledParticles;
   private stepper: Stepper;
   /** The parameters that the forces were worked out with. Undefined when the particles have been changed since. */
@@ -31,7 +33,8 @@ export class Engine {
     this.placement = placement;
     this.dynamics = dynamics;
     this.particles = particles;
-    this.stepper = new Stepper(particles, dynamics, 0);
+    this.kernels = kernelsFor(placement.device.lanes, placement.Record, dynamics.interaction);
+    this.stepper = new Stepper(particles, dynamics, this.kernels, 0);
   }
 
   /** `velocities.kinetic` is the sum of m v² to give the particles. */
@@ -117,6 +120,6 @@ export class Engine {
     const crowded = this.particles;
     this.particles = await TiledParticles.place(this.placement, fields);
     crowded.tiles.dispose();
-    this.stepper = new Stepper(this.particles, this.dynamics, this.step);
+    this.stepper = new Stepper(this.particles, this.dynamics, this.kernels, this.step);
   }
 }

@@ -13,11 +13,10 @@ import { createExchange } from '../../tiles/exchange.ts';
 import { createChannels } from '../../tiles/halo.ts';
 import { AXES, centreOf } from '../../tiles/space.ts';
 import type { Interaction } from '../forces/interaction.ts';
-import { arranging } from './arrange.ts';
-import { integrating } from './integrate.ts';
-import { applyingForces, measuring, Totals } from './pairs.ts';
-import { type Build, ListEnds, slotSchema, TileState, workingSlotSchema } from './schemas.ts';
-import { boundsSchema, searching } from './search.ts';
+import type { Kernels } from './kernels.ts';
+import { Totals } from './pairs.ts';
+import { ListEnds, TileState, workingSlotSchema } from './schemas.ts';
+import { boundsSchema } from './search.ts';
 import type { TiledParticles } from './tiled-particles.ts';
 
 /** The margins of the outer and the inner lists, in cutoffs. A liquid rebuilds every 19 steps, and prunes every 6. */
@@ -53,14 +52,19 @@ export class Stepper {
   /** Fills `totals`. */
   readonly measure: () => Program;
 
-  constructor({ tiles, records, counts, forces, fullest }: TiledParticles, dynamics: Dynamics, step: number) {
+  constructor(
+    { tiles, records, counts, forces, fullest }: TiledParticles,
+    dynamics: Dynamics,
+    kernels: Kernels,
+    step: number,
+  ) {
     const { interaction, timestep, halfKick, longestStride } = dynamics;
-    const { cutoff, traits } = interaction;
-    const { count, device, partition } = tiles;
+    const { cutoff } = interaction;
+    const { count, partition } = tiles;
     const wide = partition.regions.some(({ low, high }) =>
       AXES.some((axis) => high[axis] - low[axis] > LONGEST_NARROW_EDGE * cutoff),
     );
-    const build: Build = { lanes: device.lanes, Record: records.schema, Slot: slotSchema(traits, wide) };
+    const { build, arrange, search, integrate, apply, measure } = kernels(wide);
     const Bounds = boundsSchema(build);
 
     this.state = tiles.tables(
@@ -104,16 +108,7 @@ export class Stepper {
       openingKick: halfKick,
       mostRecords: CROWDING * Math.max(fullest, 1000),
     };
-    this.rebuild = sequence(
-      createExchange(tiles, records, counts),
-      arranging(build).over(count, all),
-      searching(build).over(count, all),
-    );
-    const [integrate, apply, measure] = [
-      integrating(build),
-      applyingForces(build, interaction),
-      measuring(build, interaction),
-    ];
+    this.rebuild = sequence(createExchange(tiles, records, counts), arrange.over(count, all), search.over(count, all));
     this.integrate = (closes, opens, closingKick = halfKick) =>
       integrate.over(count, { ...all, closes, opens, closingKick });
     this.applyForces = () => apply.over(count, { ...all, parameters: interaction.values() });
