@@ -66,7 +66,11 @@ export const UNCAPTURED_ADVICE =
   "Run the script as `node --import tilework/register main.ts`, or add the plugin from 'tilework/plugin' to your bundler.";
 
 /** The refusal of a function that has no capture. Its place is the call of `maker`, which only the stack knows. */
-export function uncaptured(fn: object, maker: (...args: never) => unknown, subject: string): KernelError {
+export function uncaptured(
+  fn: (...args: never) => unknown,
+  maker: (...args: never) => unknown,
+  subject: string,
+): KernelError {
   const trace = { stack: '' };
   Error.captureStackTrace?.(trace, maker);
   const [, file = 'unknown file', line = 0] =

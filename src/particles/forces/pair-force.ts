@@ -2,7 +2,7 @@
 
 import * as v from 'valibot';
 import { captureOf } from '../../capture/captured.ts';
-import { UNCAPTURED_ADVICE } from '../../compiler/diagnostic.ts';
+import { uncaptured } from '../../compiler/diagnostic.ts';
 import {
   array,
   bool,
@@ -92,11 +92,9 @@ export function pairForce<
   const { cutoff, fields = {}, reciprocal = false } = check(Options, options, 'pairForce');
   const taken = RESERVED.find((name) => Object.hasOwn(fields, name));
   if (taken) throw new TypeError(`pairForce: every particle has the field '${taken}' already`);
-  if (typeof law !== 'function' || !captureOf(law)) {
-    throw new TypeError(
-      `the law given to pairForce(...) was not captured. Start its body with 'use kernel'. If it has that line, the build step did not see its file. ${UNCAPTURED_ADVICE}`,
-    );
-  }
+  if (typeof law !== 'function')
+    throw new TypeError(`pairForce takes its options, and then a function, not ${describe(law)}`);
+  if (!captureOf(law)) throw uncaptured(law, pairForce, 'the law given to pairForce(...)');
   const parameters = Object.seal({ ...options.parameters }) as P;
   const Parameters = structOf(parameters, 'parameters');
   const bound: BoundForce = {

@@ -1,7 +1,7 @@
 /** A *probe* runs the compiler's front end over a law, to check what it gives and to learn what it reads. */
 
 import { type Capture, captureOf } from '../../capture/captured.ts';
-import { KernelError } from '../../compiler/diagnostic.ts';
+import { KernelError, locationOf } from '../../compiler/diagnostic.ts';
 import { walk } from '../../compiler/ir.ts';
 import { lower } from '../../compiler/syntax/lower.ts';
 import { input, type KernelArguments, output } from '../../data/access.ts';
@@ -45,10 +45,8 @@ export function traitsOf({ fields, Parameters, law }: BoundForce): Fields {
 }
 
 function badResult(law: BoundForce['law'], reason: string): KernelError {
-  const capture = captureOf(law) as Capture;
-  const { start, end } = JSON.parse(capture.tree) as { start: number; end: number };
   return new KernelError(
-    { capture, start, end },
+    locationOf(captureOf(law) as Capture),
     `a law must return { force: a vec3, energy?: a number }, with the same parts on every path, but ${reason}`,
   );
 }
