@@ -177,7 +177,7 @@ describe.each(NARROWINGS)('with the flags "%s"', (flags, mostLanes) => {
       for (const [j, expression] of cases.entries()) {
         const expected = entries((k) => meaningOf(expression, k).value ?? results[j][k]);
         const wrong = expected.findIndex((value, k) => !Object.is(value, results[j][k]));
-        expect(results[j][wrong], `${JSON.stringify(expression)}, ${lanes} lanes, entry ${wrong}`).toBe(
+        expect(results[j][wrong], `${JSON.stringify(expression)}, ${String(lanes)} lanes, entry ${wrong}`).toBe(
           expected[wrong],
         );
       }

@@ -71,7 +71,7 @@ export async function compare(device: tilework.Device, seed: number) {
   } catch (cause) {
     throw new Error(`seed ${seed} differs from JavaScript: ${(cause as Error).message}\n${source}`, { cause });
   } finally {
-    for (const [, buffer] of buffers) void buffer.dispose();
+    for (const [, buffer] of buffers) buffer.dispose();
   }
 }
 
