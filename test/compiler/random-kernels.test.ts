@@ -3,14 +3,16 @@ import { onEveryDevice } from '../support/devices.ts';
 import { compare, generate } from './random/compare.ts';
 
 /** A C compiler takes most of the time on `native`. `js` works in doubles, so it has no f32 results to compare. */
-const COUNTS: Record<string, number> = { js: 0, native: 8, wasm: 120 };
+const COUNTS: Record<string, number> = { native: 8, wasm: 120 };
 
-onEveryDevice((open, kind) => {
-  if (COUNTS[kind] === 0) return;
-  test('random kernels give the bits that plain JavaScript gives', async () => {
-    for (let seed = 0; seed < COUNTS[kind]; seed++) await compare(await open(), seed);
-  });
-});
+onEveryDevice(
+  (open, kind) => {
+    test('random kernels give the bits that plain JavaScript gives', async () => {
+      for (let seed = 0; seed < COUNTS[kind]; seed++) await compare(await open(), seed);
+    });
+  },
+  ['native', 'wasm'],
+);
 
 test('the quick seeds cover every kind of control flow and launch', () => {
   const text = Array.from({ length: COUNTS.wasm }, (_, seed) => generate(seed).source).join();

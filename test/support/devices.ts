@@ -24,8 +24,9 @@ export function requireCompiler(context: TestContext): void {
  */
 export function onEveryDevice(
   declare: (open: (options?: DeviceOptions) => Promise<Device>, kind: (typeof KINDS)[number]) => void,
+  kinds: readonly (typeof KINDS)[number][] = KINDS,
 ): void {
-  describe.each(KINDS)('on %s', (kind) => {
+  describe.each(kinds)('on %s', (kind) => {
     const devices = new Map<string, Promise<Device>>();
     if (kind === 'native') beforeEach(requireCompiler);
     afterAll(async () => {

@@ -50,8 +50,12 @@ export function trimCountedLoops(body: Block): Block {
   return new Trimmer(needless).run(body);
 }
 
+/** A lane loop of a fixed length does not count. */
 export function hasLoop(block: Block): boolean {
-  return block.some(({ kind, bodies }) => kind === 'loop' || bodies.some(hasLoop));
+  return block.some(
+    ({ kind, args, bodies }) =>
+      kind === 'loop' || (kind === 'lanes' && args[1].kind !== 'constant') || bodies.some(hasLoop),
+  );
 }
 
 class Trimmer extends Rewriter {
