@@ -29,7 +29,7 @@ export function createLabel(): Label {
   return { id: nextId++ };
 }
 
-export function createVariable(type: Type, lanes = 1): Variable {
+function createVariable(type: Type, lanes = 1): Variable {
   return { id: nextId++, type, lanes };
 }
 

@@ -35,7 +35,7 @@ export function print(body: Block): string {
 }
 
 /** The instructions that have no result. */
-export const STATEMENTS: ReadonlySet<Instruction['kind']> = new Set([
+const STATEMENTS: ReadonlySet<Instruction['kind']> = new Set([
   ...(['declare', 'set', 'store', 'if', 'loop', 'block', 'break', 'exit'] as const),
   ...(['fail', 'reserve', 'poll', 'reduce', 'lanes', 'accumulate'] as const),
 ]);

@@ -7,7 +7,7 @@ import { describe, type Precision, requireSchema, type Schema } from '../data/sc
 import { type Program, requireProgram } from '../program/program.ts';
 import { buffersOf, flatten, type Step } from '../program/steps.ts';
 import type { DeviceKind, Engine } from './engine.ts';
-import { QueuedStore, WorkQueue } from './store.ts';
+import { DeviceQueue, QueuedStore } from './store.ts';
 
 export interface RunOptions {
   /** Stops the run, which then rejects with the signal's reason. Buffers keep what was written until then. */
@@ -27,8 +27,7 @@ export class Device {
   readonly reason: string;
 
   private readonly engine: Engine;
-  private readonly queue = new WorkQueue();
-  private disposal: Promise<void> | undefined;
+  private readonly queue = new DeviceQueue('device');
 
   /** @internal */
   constructor(engine: Engine, reason: string) {
@@ -84,9 +83,7 @@ export class Device {
 
   /** Waits for queued work, and then frees the threads and the memory. A script can end without it. */
   dispose(): Promise<void> {
-    this.disposal ??= this.queue.add(() => this.engine.dispose());
-    this.queue.closed = true;
-    return this.disposal;
+    return this.queue.close(() => this.engine.dispose());
   }
 
   private createStore(schema: Schema, lengths: readonly number[]): QueuedStore {

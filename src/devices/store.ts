@@ -4,28 +4,13 @@ import type { Store } from '../data/buffer.ts';
 import type { Columns } from '../data/columns.ts';
 import type { Column, Layout } from '../data/layout.ts';
 import type { Allocation } from './engine.ts';
+import { WorkQueue } from './work-queue.ts';
 
-export class WorkQueue {
-  closed = false;
-  private last: Promise<unknown> = Promise.resolve();
+/** A device's queue, which also frees memory in its turn. */
+export class DeviceQueue extends WorkQueue {
   readonly unreachable: FinalizationRegistry<Allocation> = new FinalizationRegistry((allocation) =>
     this.free(allocation),
   );
-
-  private readonly owner: string;
-
-  /** `owner` names what it belongs to, for the error after that is disposed. */
-  constructor(owner = 'device') {
-    this.owner = owner;
-  }
-
-  add<T>(work: () => T | Promise<T>): Promise<T> {
-    if (this.closed) return Promise.reject(new Error(`this ${this.owner} has been disposed`));
-    const done = this.last.then(work);
-    this.last = done.catch(() => {});
-    // A promise of the caller's own, so that a failure that nobody awaits is still reported.
-    return done.then();
-  }
 
   free(allocation: Allocation): void {
     if (!this.closed) void this.add(() => allocation.free());
@@ -33,12 +18,12 @@ export class WorkQueue {
 }
 
 export class QueuedStore implements Store {
-  readonly owner: WorkQueue;
+  readonly owner: DeviceQueue;
   readonly layout: Layout;
   readonly allocation: Allocation;
   disposed = false;
 
-  constructor(owner: WorkQueue, layout: Layout, allocation: Allocation) {
+  constructor(owner: DeviceQueue, layout: Layout, allocation: Allocation) {
     this.owner = owner;
     this.layout = layout;
     this.allocation = allocation;

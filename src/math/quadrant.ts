@@ -9,7 +9,7 @@ import { exactSum, type Wide, wideProduct } from './wide.ts';
 
 export type Reduced = [quadrant: number, rest: number];
 
-export const HALF_PI = perFormat(({ precision }) => partsOf(PI / 2n, precision - 1));
+const HALF_PI = perFormat(({ precision }) => partsOf(PI / 2n, precision - 1));
 
 /** An angle below this is *moderate*. */
 const MODERATE_LIMIT = perFormat((format) => 2 ** moderateBits(format));

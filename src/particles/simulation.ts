@@ -3,7 +3,7 @@
 import type { TypedArray } from '../data/layout.ts';
 import { describe, type Schema } from '../data/schema.ts';
 import type { Device } from '../devices/device.ts';
-import { WorkQueue } from '../devices/store.ts';
+import { WorkQueue } from '../devices/work-queue.ts';
 import type { Frame } from '../formats/frame.ts';
 import type { Engine } from './engine/engine.ts';
 import type { RecordSchema } from './engine/schemas.ts';
@@ -39,7 +39,6 @@ export class Simulation {
   readonly count: number;
   private readonly parts: SimulationParts;
   private readonly queue = new WorkQueue('simulation');
-  private disposal: Promise<void> | undefined;
 
   /** @internal */
   constructor(parts: SimulationParts) {
@@ -121,11 +120,7 @@ export class Simulation {
 
   /** Frees its buffers, and its device too if it made that itself. A script can end without it. */
   dispose(): Promise<void> {
-    this.disposal ??= this.queue.add(() =>
-      this.parts.ownsDevice ? this.device.dispose() : this.parts.engine.dispose(),
-    );
-    this.queue.closed = true;
-    return this.disposal;
+    return this.queue.close(() => (this.parts.ownsDevice ? this.device.dispose() : this.parts.engine.dispose()));
   }
 
   private async readNow(field: string, memory?: ArrayBuffer): Promise<TypedArray> {

@@ -10,7 +10,7 @@ import { assembly, type CForm, type CShape, isX86, lanesOf, shuffle, typeName } 
 /** The codes of AVX-512's comparisons. Adding 4 to one gives its opposite, for NaN too. */
 export const PREDICATES = { equal: 0, less: 1, lessEqual: 2 } as const;
 
-export function hasMaskRegisters({ set, vector }: CShape): boolean {
+function hasMaskRegisters({ set, vector }: CShape): boolean {
   return vector && set === 'avx512';
 }
 

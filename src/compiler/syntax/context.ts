@@ -197,7 +197,7 @@ export class Context {
   }
 }
 
-export function spanOf(node: Node): { start: number; end: number } {
+function spanOf(node: Node): { start: number; end: number } {
   const { start, end } = node as unknown as { start: number; end: number };
   return { start, end };
 }

@@ -26,7 +26,7 @@ export interface Lowered extends KernelIr {
   requireFresh(): void;
 }
 
-export function bindingsOf(parameters: Parameters, precision: Precision): Binding[] {
+function bindingsOf(parameters: Parameters, precision: Precision): Binding[] {
   return Object.entries(parameters).map(([name, parameter], position) => {
     const { mode, schema } = parameter.kind === 'access' ? parameter : { mode: 'value' as const, schema: parameter };
     return { name, position, mode, layout: layoutOf(schema, precision) };

@@ -31,7 +31,7 @@ import {
 export type Key = string | Numeric;
 
 /** A local array lives in registers, and a run-time index tests each entry, so long ones belong in a buffer. */
-export const LONGEST_ARRAY = 256;
+const LONGEST_ARRAY = 256;
 
 const LONGEST_UNROLLED_COPY = 16;
 

@@ -12,7 +12,7 @@ import { countTo, emitBreak, leaveUnless, lowerBlock, lowerChoice, lowerIf, lowe
 import { type KernelValue, known, scalar, UNDEFINED } from './values.ts';
 
 /** How many run-time numbers an error message can hold. */
-export const MOST_REPORTED_VALUES = 4;
+const MOST_REPORTED_VALUES = 4;
 
 type Loop = Syntax.ForStatement | Syntax.WhileStatement | Syntax.DoWhileStatement;
 
