@@ -72,10 +72,10 @@ const OFFERS: Readonly<Record<DeviceKind, () => Promise<Offer>>> = {
     const backend = await openNative();
     return { detail: backend.detail, start: (...settings) => backend.stopAtExit(new CpuEngine(backend, ...settings)) };
   },
-  wasm: async () =>
-    globalThis.crossOriginIsolated === false
-      ? { detail: 'its threads share memory, which only a cross-origin isolated page can do' }
-      : { detail: `WebAssembly SIMD, ${WASM.lanes} lanes`, start: (...settings) => new CpuEngine(WASM, ...settings) },
+  wasm: async () => ({
+    detail: `WebAssembly SIMD, ${WASM.lanes} lanes`,
+    start: (...settings) => new CpuEngine(WASM, ...settings),
+  }),
   js: async () => ({
     detail: 'plain JavaScript on one thread, for debugging',
     start: (precision) => new JsEngine(precision),

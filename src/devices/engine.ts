@@ -5,7 +5,7 @@ import type { Column, Layout } from '../data/layout.ts';
 import type { Precision } from '../data/schema.ts';
 import type { Step } from '../program/steps.ts';
 
-export type DeviceKind = 'js' | 'wasm' | 'native';
+export type DeviceKind = 'js' | 'wasm' | 'native' | 'webgpu';
 
 export interface Engine {
   readonly kind: DeviceKind;

@@ -12,12 +12,16 @@ import type { TestContext } from 'vitest';
  * });
  */
 export function requirePrograms(context: Pick<TestContext, 'skip'>, ...programs: string[]): void {
+  const missing = programs.find((program) => findProgram(program) === undefined);
+  if (missing !== undefined) skipFor(context, `this test needs ${missing}, which is not on the PATH`);
+}
+
+export function findProgram(program: string): string | undefined {
   const folders = (process.env.PATH ?? '').split(delimiter);
-  const isInstalled = (program: string): boolean =>
-    folders.some((folder) => existsSync(join(folder, program)) || existsSync(join(folder, `${program}.exe`)));
-  const missing = programs.find((program) => !isInstalled(program));
-  if (missing === undefined) return;
-  const reason = `this test needs ${missing}, which is not on the PATH`;
+  return folders.flatMap((folder) => [join(folder, program), join(folder, `${program}.exe`)]).find(existsSync);
+}
+
+export function skipFor(context: Pick<TestContext, 'skip'>, reason: string): void {
   if (process.env.CI === 'true') throw new Error(reason);
   // The default reporter counts skipped tests but does not print their notes.
   console.warn(`Skipped: ${reason}`);
