@@ -1,10 +1,11 @@
 /** A *simulation* is a scene that is running on a device. Its calls take effect in the order they are made. */
 
 import type { TypedArray } from '../data/layout.ts';
-import { describe, type Schema } from '../data/schema.ts';
+import { describe, type Fields } from '../data/schema.ts';
 import type { Device } from '../devices/device.ts';
 import { WorkQueue } from '../devices/work-queue.ts';
-import type { Frame } from '../formats/frame.ts';
+import type { Box, Frame } from '../formats/frame.ts';
+import type { Region } from '../tiles/space.ts';
 import type { Engine } from './engine/engine.ts';
 import type { RecordSchema } from './engine/schemas.ts';
 import { hashArrays } from './state-hash.ts';
@@ -37,6 +38,10 @@ export interface SimulationParts {
 export class Simulation {
   readonly device: Device;
   readonly count: number;
+  /** Undefined in open space. */
+  readonly box: Box | undefined;
+  /** The fields that `read` takes, each with how many numbers it has for a particle. */
+  readonly fields: Readonly<Record<string, number>>;
   private readonly parts: SimulationParts;
   private readonly queue = new WorkQueue('simulation');
 
@@ -45,6 +50,9 @@ export class Simulation {
     this.parts = parts;
     this.device = parts.device;
     this.count = parts.system.count;
+    this.box = structuredClone(parts.system.box);
+    const stored = Object.entries(parts.Record.fields).map(([name, schema]) => [name, widthOf(schema)] as const);
+    this.fields = Object.freeze({ ...Object.fromEntries(stored), force: 3, tile: 1 });
   }
 
   async step(count = 1): Promise<void> {
@@ -74,22 +82,29 @@ export class Simulation {
 
   /** A field of every particle, as a flat array in id order. Positions are wrapped into a periodic box. */
   read(field: 'position' | 'velocity' | 'mass'): Promise<Float64Array>;
-  read(field: 'id' | 'type'): Promise<Int32Array>;
+  read(field: 'id' | 'type' | 'tile'): Promise<Int32Array>;
   read(field: 'force'): Promise<Float32Array | Float64Array>;
   read(field: string): Promise<TypedArray>;
   async read(field: string): Promise<TypedArray> {
-    if (field !== 'force') this.schemaOf(field);
+    this.requireKnown(field);
     return this.queue.add(() => this.readNow(field));
   }
 
   /** Replaces a field of every particle, from a flat array in id order. The values are copied at once. */
   async write(field: string, values: ArrayLike<number>): Promise<void> {
-    if (field === 'id' || field === 'force') throw new TypeError(`the field '${field}' cannot be written`);
+    if (field === 'id' || field === 'force' || field === 'tile')
+      throw new TypeError(`the field '${field}' cannot be written`);
     const { engine, system } = this.parts;
-    const schema = this.schemaOf(field);
+    this.requireKnown(field);
+    const schema = (this.parts.Record.fields as Fields)[field];
     requireField(system, field, schema, values, system.ids);
     const copy = Float64Array.from(values);
     await this.queue.add(() => engine.write(field, copy));
+  }
+
+  /** The region of each tile, which is infinite along an open axis. They change when space is split anew. */
+  tiles(): Promise<Region[]> {
+    return this.queue.add(async () => this.parts.engine.tiles());
   }
 
   /** The particles as they are now, to write to a trajectory or to start another scene from. */
@@ -128,11 +143,8 @@ export class Simulation {
     return field === 'position' ? wrapAll(this.parts.system.space, values as Float64Array) : values;
   }
 
-  private schemaOf(field: string): Schema {
-    const fields: Record<string, Schema> = this.parts.Record.fields;
-    if (Object.hasOwn(fields, field)) return fields[field];
-    throw new TypeError(
-      `particles have no field '${field}'; their fields are: ${[...Object.keys(fields), 'force'].join(', ')}`,
-    );
+  private requireKnown(field: string): void {
+    if (Object.hasOwn(this.fields, field)) return;
+    throw new TypeError(`particles have no field '${field}'; their fields are: ${Object.keys(this.fields).join(', ')}`);
   }
 }

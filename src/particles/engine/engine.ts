@@ -4,6 +4,7 @@ import { KernelError } from '../../compiler/diagnostic.ts';
 import type { TypedArray } from '../../data/layout.ts';
 import type { Value } from '../../data/schema.ts';
 import { type Program, sequence } from '../../program/program.ts';
+import type { Region } from '../../tiles/space.ts';
 import type { FlatFields } from '../system.ts';
 import { CROWDED } from './arrange.ts';
 import { type Kernels, kernelsFor } from './kernels.ts';
@@ -77,8 +78,13 @@ export class Engine {
   async write(name: string, values: ArrayLike<number>): Promise<void> {
     if (this.failure) throw this.failure;
     await this.particles.write(name, values);
-    if (name === 'position' || Object.hasOwn(this.dynamics.interaction.traits, name)) this.forcesFor = undefined;
+    const { traits, externalTraits } = this.dynamics.interaction;
+    if (name === 'position' || Object.hasOwn({ ...traits, ...externalTraits }, name)) this.forcesFor = undefined;
     while (name === 'position' && !(await this.run(this.stepper.rebuild))) await this.splitAnew();
+  }
+
+  tiles(): Region[] {
+    return this.particles.tiles.partition.regions.map(({ low, high }) => ({ low, high }));
   }
 
   dispose(): void {

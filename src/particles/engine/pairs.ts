@@ -5,11 +5,12 @@
 
 import { forLanes, sumLanes } from '../../compiler/intrinsics.ts';
 import { input, type KernelArguments, local, sum } from '../../data/access.ts';
-import { f64, real, struct, u16 } from '../../data/schema.ts';
+import { f64, real, struct, u16, type Value } from '../../data/schema.ts';
 import { vec3 } from '../../data/vector.ts';
 import { vertex } from '../../program/kernel.ts';
+import { type Region, RegionSchema, wrap } from '../../tiles/space.ts';
 import type { Interaction, Pair } from '../forces/interaction.ts';
-import { type Build, Load, ListEnds, NOWHERE, type WorkingSlot } from './schemas.ts';
+import { type Build, Load, ListEnds, NOWHERE, type RecordSchema, type WorkingSlot } from './schemas.ts';
 import { fillSlots, keepNear, slotParameters } from './slots.ts';
 
 /** `kinetic` is the sum of m v², and `virial` that of separation · force over the pairs. */
@@ -19,15 +20,22 @@ export const Totals = struct({ kinetic: f64, energy: f64, virial: f64 });
 const NEGATIVE_ZERO = vec3(-0, -0, -0);
 
 function traversalParameters(build: Build, { Parameters }: Interaction) {
-  return { ...slotParameters(build), inner: local(u16), ends: local(ListEnds), parameters: Parameters };
+  return {
+    ...slotParameters(build),
+    inner: local(u16),
+    ends: local(ListEnds),
+    parameters: Parameters,
+    space: RegionSchema,
+  };
 }
 
 type Tile = KernelArguments<ReturnType<typeof traversalParameters>>;
 
-/** Leaves the forces from this tile's pairs in `forces`, and those on its halo in `reactions`. */
+/** Leaves the forces from this tile's pairs and the external ones in `forces`, and those on its halo in `reactions`. */
 export function applyingForces(build: Build, interaction: Interaction) {
   const { lanes } = build;
-  const { interact } = interaction;
+  const { interact, act } = interaction;
+  const external = interaction.externalTraits !== undefined;
   const parameters = {
     ...traversalParameters(build, interaction),
     outer: local(u16),
@@ -69,7 +77,12 @@ export function applyingForces(build: Build, interaction: Interaction) {
       forces[i].force = opposite;
     }
     forLanes(count, (k) => {
-      forces[k].force = slots[k].push.sub(forces[k].force);
+      const pairs = slots[k].push.sub(forces[k].force);
+      forces[k].force = external
+        ? act(particleOf(tile.records[k], tile.space), tile.parameters as never, pairs, (sum, { force }) =>
+            sum.add(force),
+          )
+        : pairs;
     });
     forLanes(halo, (k) => {
       reactions[k] = slots[own + k].push;
@@ -80,7 +93,8 @@ export function applyingForces(build: Build, interaction: Interaction) {
 /** A pass of its own, so that steps pay nothing for energies, and asking for them changes no bit of the state. */
 export function measuring(build: Build, interaction: Interaction) {
   const { lanes } = build;
-  const { interact } = interaction;
+  const { interact, act } = interaction;
+  const external = interaction.externalTraits !== undefined;
   return vertex({ ...traversalParameters(build, interaction), totals: sum(Totals) }, (_, tile) => {
     'use kernel';
     const { records, counts, totals } = tile;
@@ -92,9 +106,23 @@ export function measuring(build: Build, interaction: Interaction) {
           virial: sum.virial + virial,
         })),
       );
-      totals.add({ ...pairs, kinetic: records[i].mass * records[i].velocity.lengthSquared() });
+      const own = external
+        ? act(particleOf(records[i], tile.space), tile.parameters as never, 0, (sum, { energy }) => sum + energy)
+        : -0;
+      totals.add({
+        ...pairs,
+        energy: pairs.energy + own,
+        kinetic: records[i].mass * records[i].velocity.lengthSquared(),
+      });
     }
   });
+}
+
+/** A particle as an external law sees it, in the precision that laws work in. */
+function particleOf(record: Value<RecordSchema>, space: Region): object {
+  'use kernel';
+  const { position, velocity, mass } = record;
+  return { ...record, position: wrap(space, position).map(real), velocity: velocity.map(real), mass: real(mass) };
 }
 
 /** Two particles may each cover half of a list's margin. The rest allows for rounding. */

@@ -99,6 +99,7 @@ export class Stepper {
       marks: tiles.scratch(i32),
       nearGroups: tiles.scratch(i32),
       candidates: tiles.scratch(i32),
+      space: partition.space,
       cutoff,
       reach: reachOf(interaction),
       skin: cutoff > 0 ? SKIN * cutoff : Infinity,

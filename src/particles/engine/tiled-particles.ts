@@ -68,6 +68,7 @@ export class TiledParticles {
 
   /** The array lies at the start of `memory`, if that is given. */
   async read(name: string, memory?: ArrayBuffer): Promise<TypedArray> {
+    if (name === 'tile') return this.holders();
     const width = widthOf(this.fieldOf(0, name).schema);
     let flat: TypedArray | undefined;
     for (let tile = 0; tile < this.tiles.count; tile++) {
@@ -90,6 +91,12 @@ export class TiledParticles {
       const field = this.fieldOf(tile, name);
       await field.write(pickRows(values, await this.rowsOf(tile), widthOf(field.schema)));
     }
+  }
+
+  private async holders(): Promise<Int32Array> {
+    const holders = new Int32Array(this.system.count);
+    for (let tile = 0; tile < this.tiles.count; tile++) for (const row of await this.rowsOf(tile)) holders[row] = tile;
+    return holders;
   }
 
   private fieldOf(tile: number, name: string): FlatField {

@@ -25,13 +25,30 @@ export interface PairResult {
   readonly energy?: number;
 }
 
-export interface BoundForce {
-  readonly cutoff: number;
-  readonly reciprocal: boolean;
+/** What an external law gives for one particle. */
+export interface ExternalResult {
+  readonly force: Vec3;
+  readonly energy?: number;
+}
+
+export interface BoundLaw<P = unknown> {
   /** What it adds to each particle. */
   readonly fields: Fields;
-  readonly law: (separation: Vec3, self: object, other: object, parameters: unknown) => PairResult;
   readonly Parameters: Schema;
   /** The parameters as they are now. */
-  values(): unknown;
+  values(): P;
 }
+
+export interface BoundPairForce extends BoundLaw {
+  readonly kind: 'pair';
+  readonly cutoff: number;
+  readonly reciprocal: boolean;
+  readonly law: (separation: Vec3, self: object, other: object, parameters: unknown) => PairResult;
+}
+
+export interface BoundExternalForce extends BoundLaw {
+  readonly kind: 'external';
+  readonly law: (particle: object, parameters: unknown) => ExternalResult;
+}
+
+export type BoundForce = BoundPairForce | BoundExternalForce;

@@ -1,4 +1,4 @@
-/** An *interaction* is all of a scene's pair forces as one kernel function, which the traversal calls for each pair. */
+/** An *interaction* is all of a scene's forces as two kernel functions: one for each pair, and one for each particle. */
 
 import { createColumns, packValue } from '../../data/columns.ts';
 import { layoutOf } from '../../data/layout.ts';
@@ -12,7 +12,7 @@ import {
   struct,
 } from '../../data/schema.ts';
 import type { Vec3 } from '../../data/vector.ts';
-import type { BoundForce } from './force.ts';
+import type { BoundExternalForce, BoundForce, BoundPairForce, ExternalResult } from './force.ts';
 import { traitsOf } from './probe.ts';
 
 export interface PairEffect {
@@ -28,8 +28,10 @@ export interface Interaction {
   readonly cutoff: number;
   /** What the forces add to each particle. */
   readonly fields: Fields;
-  /** The fields that the laws read. */
+  /** The fields that the pair laws read. */
   readonly traits: Fields;
+  /** The fields that the external laws read. Undefined if there are no such laws. */
+  readonly externalTraits?: Fields;
   readonly Parameters: StructSchema;
   values(): Record<string, never>;
   /**
@@ -37,6 +39,13 @@ export interface Interaction {
    * An effect is handed over and not returned, so that a product in the law can fuse with the sum that takes it.
    */
   readonly interact: <T>(pair: Pair, parameters: never, total: T, add: (total: T, effect: PairEffect) => T) => T;
+  /** The same for the external forces on one particle. */
+  readonly act: <T>(
+    particle: object,
+    parameters: never,
+    total: T,
+    add: (total: T, effect: Required<ExternalResult>) => T,
+  ) => T;
 }
 
 export interface Pair {
@@ -45,22 +54,43 @@ export interface Pair {
   readonly other: object;
 }
 
+const NONE: Interaction = {
+  cutoff: 0,
+  fields: {},
+  traits: {},
+  Parameters: struct({}),
+  values: () => ({}),
+  interact: unchanged,
+  act: unchanged,
+};
+
 export function interactionOf(forces: readonly BoundForce[]): Interaction {
-  const none: Interaction = {
-    cutoff: 0,
-    fields: {},
-    traits: {},
-    Parameters: struct({}),
-    values: () => ({}),
-    interact(_pair, _parameters, total) {
-      'use kernel';
-      return total;
-    },
-  };
-  return forces.length > 0 ? forces.map(single).reduce(both) : none;
+  const parts = forces.map((bound) => (bound.kind === 'pair' ? ofPairs(bound) : external(bound)));
+  return parts.length > 0 ? parts.reduce(both) : NONE;
 }
 
-function single(bound: BoundForce): Interaction {
+function unchanged<T>(_subject: object, _parameters: never, total: T): T {
+  'use kernel';
+  return total;
+}
+
+function external(bound: BoundExternalForce): Interaction {
+  const { fields, law, Parameters, values } = bound;
+  return {
+    ...NONE,
+    fields,
+    externalTraits: traitsOf(bound),
+    Parameters: struct({ law: Parameters }),
+    values: () => ({ law: checked(Parameters, values()) }) as never,
+    act(particle, parameters: { readonly law: unknown }, total, add) {
+      'use kernel';
+      const { force, energy = 0 } = law(particle, parameters.law);
+      return add(total, { force, energy });
+    },
+  };
+}
+
+function ofPairs(bound: BoundPairForce): Interaction {
   const { cutoff, reciprocal, fields, law, Parameters, values } = bound;
   type Values = { readonly cutoff: number; readonly law: unknown };
   const effect = ({ separation, self, other }: Pair, parameters: unknown): PairEffect => {
@@ -76,6 +106,7 @@ function single(bound: BoundForce): Interaction {
     };
   };
   return {
+    ...NONE,
     cutoff,
     fields,
     traits: traitsOf(bound),
@@ -97,17 +128,32 @@ function both(first: Interaction, second: Interaction): Interaction {
       `one force declares the field '${name}' as ${schemaName(first.fields[name])}, and another as ${schemaName(schema)}`,
     );
   }
-  const [former, latter] = [first.interact, second.interact];
   return {
     cutoff: Math.max(first.cutoff, second.cutoff),
     fields: { ...first.fields, ...second.fields },
     traits: { ...first.traits, ...second.traits },
+    externalTraits: (first.externalTraits ?? second.externalTraits) && {
+      ...first.externalTraits,
+      ...second.externalTraits,
+    },
     Parameters: struct({ first: first.Parameters, second: second.Parameters }),
     values: () => ({ first: first.values(), second: second.values() }) as never,
-    interact(pair, parameters: { readonly first: never; readonly second: never }, total, add) {
-      'use kernel';
-      return latter(pair, parameters.second, former(pair, parameters.first, total, add), add);
-    },
+    interact: inTurn(first.interact, second.interact),
+    act: inTurn(first.act, second.act),
+  };
+}
+
+type Fold<Subject, Effect> = <T>(
+  subject: Subject,
+  parameters: never,
+  total: T,
+  add: (total: T, effect: Effect) => T,
+) => T;
+
+function inTurn<Subject, Effect>(former: Fold<Subject, Effect>, latter: Fold<Subject, Effect>): Fold<Subject, Effect> {
+  return (subject, parameters: { readonly first: never; readonly second: never }, total, add) => {
+    'use kernel';
+    return latter(subject, parameters.second, former(subject, parameters.first, total, add), add);
   };
 }
 

@@ -1,54 +1,11 @@
 /** A force between each two particles within a cutoff, from a law written as a kernel function. */
 
 import * as v from 'valibot';
-import { captureOf } from '../../capture/captured.ts';
-import { uncaptured } from '../../compiler/diagnostic.ts';
-import {
-  array,
-  bool,
-  describe,
-  type Fields,
-  isSchema,
-  type ReadonlyValue,
-  real,
-  type Schema,
-  struct,
-} from '../../data/schema.ts';
-import {
-  type Vec2,
-  type Vec2Like,
-  type Vec3,
-  type Vec3Like,
-  type Vec4,
-  type Vec4Like,
-  vec2,
-  vec3,
-  vec4,
-} from '../../data/vector.ts';
+import type { Fields } from '../../data/schema.ts';
+import type { Vec3 } from '../../data/vector.ts';
 import { check, positive } from '../options.ts';
-import type { BoundForce, Force, PairResult } from './force.ts';
-
-/** A number, a boolean, a vector, or an array or object of these. */
-export type Parameter = number | boolean | Vec2Like | readonly Parameter[] | { readonly [name: string]: Parameter };
-
-/** A parameter as the law sees it. */
-export type LawValue<T> = T extends number | boolean
-  ? T
-  : T extends Vec4Like
-    ? Vec4
-    : T extends Vec3Like
-      ? Vec3
-      : T extends Vec2Like
-        ? Vec2
-        : { readonly [K in keyof T]: LawValue<T[K]> };
-
-/** A particle as a law sees it. Only the fields that the law reads are fetched. Types count from 1. */
-export type Particle<F extends Fields = Record<never, never>> = {
-  readonly id: number;
-  readonly type: number;
-  readonly mass: number;
-  readonly velocity: Vec3;
-} & { readonly [K in keyof F]: ReadonlyValue<F[K]> };
+import type { BoundPairForce, Force, PairResult } from './force.ts';
+import { bindLaw, LAW_OPTIONS, type LawValue, type Parameter, type Particle } from './law.ts';
 
 /** `separation` is the position of `self` minus that of `other`. */
 export type PairLaw<P, F extends Fields> = (
@@ -68,12 +25,9 @@ export interface PairForceOptions<P, F extends Fields> {
   readonly reciprocal?: boolean;
 }
 
-const RESERVED = ['position', 'velocity', 'force', 'mass', 'id', 'type'];
-
 const Options = v.strictObject({
   cutoff: positive,
-  parameters: v.optional(v.looseObject({})),
-  fields: v.optional(v.record(v.string(), v.custom<Schema>(isSchema, 'must be a schema, such as real or vec3'))),
+  ...LAW_OPTIONS,
   reciprocal: v.optional(v.boolean()),
 });
 
@@ -89,41 +43,13 @@ export function pairForce<
   P extends Record<string, Parameter> = Record<never, never>,
   const F extends Fields = Record<never, never>,
 >(options: PairForceOptions<P, F>, law: PairLaw<P, F>): Force<P> {
-  const { cutoff, fields = {}, reciprocal = false } = check(Options, options, 'pairForce');
-  const taken = RESERVED.find((name) => Object.hasOwn(fields, name));
-  if (taken) throw new TypeError(`pairForce: every particle has the field '${taken}' already`);
-  if (typeof law !== 'function')
-    throw new TypeError(`pairForce takes its options, and then a function, not ${describe(law)}`);
-  if (!captureOf(law)) throw uncaptured(law, pairForce, 'the law given to pairForce(...)');
-  const parameters = Object.seal({ ...options.parameters }) as P;
-  const Parameters = structOf(parameters, 'parameters');
-  const bound: BoundForce = {
+  const { cutoff, reciprocal = false } = check(Options, options, 'pairForce');
+  const bound = {
+    ...bindLaw(pairForce, 'pairForce', options, law),
+    kind: 'pair' as const,
     cutoff,
     reciprocal,
-    fields,
-    law: law as BoundForce['law'],
-    Parameters,
-    values: () => parameters,
+    law: law as BoundPairForce['law'],
   };
-  return Object.freeze({ parameters, bind: () => bound });
-}
-
-function structOf(value: object, name: string): Schema {
-  return struct(
-    Object.fromEntries(Object.entries(value).map(([key, part]) => [key, schemaOf(part, `${name}.${key}`)])),
-  );
-}
-
-function schemaOf(value: unknown, name: string): Schema {
-  if (typeof value === 'number') return real;
-  if (typeof value === 'boolean') return bool;
-  const items = Array.isArray(value) || ArrayBuffer.isView(value) ? (value as ArrayLike<unknown>) : undefined;
-  if (items?.length) return array(schemaOf(items[0], `${name}[0]`), items.length);
-  if (items || typeof value !== 'object' || value === null) {
-    throw new TypeError(
-      `pairForce: ${name} must be a number, a boolean, a vector or a table of them, not ${describe(value)}`,
-    );
-  }
-  const axes = Object.keys(value).sort().join('');
-  return { xy: vec2, xyz: vec3, wxyz: vec4 }[axes] ?? structOf(value, name);
+  return Object.freeze({ parameters: bound.values(), bind: () => bound });
 }

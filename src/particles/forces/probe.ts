@@ -10,8 +10,16 @@ import { vec3 } from '../../data/vector.ts';
 import type { BoundForce } from './force.ts';
 
 /** The fields of a particle that a force's law reads. */
-export function traitsOf({ fields, Parameters, law }: BoundForce): Fields {
-  const traits: Fields = { id: i32, type: i32, mass: real, velocity: vec3, ...fields };
+export function traitsOf(bound: BoundForce): Fields {
+  const { fields, Parameters, kind, law } = bound;
+  const traits: Fields = {
+    id: i32,
+    type: i32,
+    mass: real,
+    velocity: vec3,
+    ...fields,
+    ...(kind === 'external' && { position: vec3 }),
+  };
   const parameters = {
     separation: vec3,
     particles: input(struct(traits)),
@@ -20,7 +28,8 @@ export function traitsOf({ fields, Parameters, law }: BoundForce): Fields {
   };
   const probe = (i: number, { separation, particles, values, results }: KernelArguments<typeof parameters>): void => {
     'use kernel';
-    const { force, energy = 0 } = law(separation, particles[0], particles[1], values);
+    const { force, energy = 0 } =
+      kind === 'pair' ? law(separation, particles[0], particles[1], values) : law(particles[0], values);
     results[i] = { force, energy };
   };
   const capture = captureOf(probe) as Capture;
