@@ -1,20 +1,37 @@
-// Compiles src/ to dist/ with no type check: capture/ first, and then the rest with it.
+// Compiles src/ to dist/ with no type check: capture/ first, and then the rest with it. Then it bundles for browsers.
 // This file is JavaScript because it runs before there is anything that can load TypeScript.
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { transformSync } from 'oxc-transform';
+import { bundleForScriptTags, bundleThreadScript } from './bundle.js';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
-const sources = list('src').filter((path) => /(?<!\.d)\.ts$/.test(path));
+const THREAD_SCRIPT = 'devices/cpu/thread-script';
+const sources = list('src').filter((path) => /(?<!\.d)\.ts$/.test(path) && path !== `${THREAD_SCRIPT}.ts`);
 for (const path of sources) if (path.startsWith('capture/')) compile(path, () => undefined);
 const { captureKernels } = await import('../dist/capture/transform.js');
 for (const path of sources) if (!path.startsWith('capture/')) compile(path, captureKernels);
 
 for (const path of list('dist')) {
+  if (path.startsWith('browser/')) continue;
   const source = path.replace(/\.(js|d\.ts)$/, '.ts');
   if (source !== path && !existsSync(`src/${source}`)) rmSync(`dist/${path}`, { force: true });
+}
+
+try {
+  replace(`dist/${THREAD_SCRIPT}.js`, await bundleThreadScript());
+  const bundles = await bundleForScriptTags();
+  for (const { path, text } of bundles) replace(path, text);
+  for (const name of list('dist/browser')) {
+    const path = `dist/browser/${name}`;
+    if (name.endsWith('.js') && !bundles.some((bundle) => bundle.path === path)) rmSync(path, { force: true });
+  }
+} catch (error) {
+  // Work in Node can go on beside an import that does not resolve yet. A package must be whole.
+  console.error(`The bundles for browsers were not built. ${error.message}`);
+  if (process.env.npm_lifecycle_event === 'prepare') process.exitCode = 1;
 }
 
 function list(folder) {

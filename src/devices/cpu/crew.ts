@@ -25,8 +25,6 @@ export class CrewMember {
   constructor(request: Request, functions: readonly ChunkFunction[]) {
     this.request = request;
     this.functions = functions;
-    // Growing by nothing brings this thread's view up to date with what the host has added.
-    request.memory.grow(0);
     this.buffer = request.memory.buffer;
     this.words = this.view('i32') as Int32Array;
   }
@@ -39,12 +37,16 @@ export class CrewMember {
 
   private lead(): void {
     const { words, reply } = this;
-    const { steps, tasks, progress, retry } = this.request;
+    const { steps, tasks, progress, retry, until } = this.request;
     const isSet = (flag: Place): boolean => Boolean(this.view(flag.storage)[flag.address / sizeOf(flag.storage)]);
     let going = !retry || this.launch(tasks[retry.task], retry.chunks.length, true);
     while (going && progress.at < steps.length && !Atomics.load(words, CANCEL_ADDRESS / 4)) {
       const task = advance(steps, progress, isSet);
       if (task) going = this.launch(task, task.chunks, false);
+      if (going && until !== undefined && performance.now() > until) {
+        reply.paused = true;
+        break;
+      }
     }
     reply.progress = progress;
     Atomics.store(words, WORD.ended, 1);

@@ -1,4 +1,4 @@
-/** The engine of the CPU devices: a pool of workers that run compiled kernels on one shared memory. */
+/** The engine of the CPU devices: a team of workers that run compiled kernels on one memory. */
 
 import { KernelError } from '../../compiler/diagnostic.ts';
 import { CANCEL_ADDRESS, MOST_LANES, REPORT_BYTES, REPORTS_ADDRESS } from '../../compiler/machine.ts';
@@ -11,13 +11,13 @@ import { allocationOf } from '../store.ts';
 import type { Backend } from './backend.ts';
 import { Heap, type Span } from './heap.ts';
 import { KernelCache } from './kernel-cache.ts';
-import { Pool } from './pool.ts';
-import { type Place, type Reply, type Request, type Task, WORD } from './protocol.ts';
+import { type Place, type Reply, type Run, type Task, WORD } from './protocol.ts';
 import { Segments } from './segments.ts';
 import { createTask, placeOf } from './task.ts';
+import { startTeam, type Team } from './team.ts';
 
-/** The threads of a device that was dropped without being disposed. */
-const abandoned = new FinalizationRegistry<Pool>((pool) => void pool.stop());
+/** The threads of a device that was dropped without being disposed. Its buffers, which hold the heap, may need them. */
+const abandoned = new FinalizationRegistry<Team>((team) => void team.stop());
 
 export class CpuEngine implements Engine {
   readonly kind: DeviceKind;
@@ -25,20 +25,19 @@ export class CpuEngine implements Engine {
   readonly threads: number;
   readonly lanes: number;
 
-  private readonly heap = new Heap();
-  private readonly words = this.heap.view('i32', 0, WORD.queues) as Int32Array;
+  private readonly team: Team;
+  private readonly heap: Heap;
   private readonly cache: KernelCache;
-  private readonly cancel = cancellerOf(this.words);
-  private readonly pool: Pool;
 
   constructor(backend: Backend, precision: Precision, threads: number) {
     this.kind = backend.kind;
     this.lanes = backend.lanes;
     this.precision = precision;
-    this.threads = threads;
     this.cache = new KernelCache(backend, precision);
-    this.pool = new Pool(threads, this.cancel);
-    abandoned.register(this, this.pool);
+    this.team = startTeam(threads);
+    this.threads = this.team.threads;
+    this.heap = new Heap(this.team.memory);
+    abandoned.register(this.heap, this.team);
   }
 
   allocate(layout: Layout, lengths: readonly number[]): Allocation {
@@ -50,56 +49,53 @@ export class CpuEngine implements Engine {
   }
 
   async run(steps: readonly Step[], signal?: AbortSignal): Promise<void> {
-    const { heap, words, cache } = this;
+    const { team, heap, cache } = this;
+    const { memory } = team;
+    const cancel = (): void => team.cancel();
     const blocks: Span[] = [];
     const allocate = (bytes: number): number => blocks[blocks.push(heap.allocate(bytes)) - 1].address;
-    Atomics.store(words, CANCEL_ADDRESS / 4, 0);
-    signal?.addEventListener('abort', this.cancel);
+    memory.write('i32', CANCEL_ADDRESS, [0]);
+    signal?.addEventListener('abort', cancel);
     try {
       const launches = launchesOf(steps);
       let progress: Progress = { at: 0, counters: [] };
-      let retry: Request['retry'];
+      let retry: Run['retry'];
       const tasks = new Map(
-        launches.map((launch, index) => [launch, createTask(heap, allocate, launch, cache.get(launch), index)]),
+        launches.map((launch, index) => [launch, createTask(memory, allocate, launch, cache.get(launch), index)]),
       );
       const laidOut = steps.map((step) => layOut(step, tasks));
       for (;;) {
-        words[WORD.ended] = words[WORD.trouble] = 0;
+        for (const word of [WORD.ended, WORD.trouble]) memory.write('i32', 4 * word, [0]);
         const codes = cache.unsent.splice(0);
-        const replies = await this.pool.ask({
-          memory: heap.memory,
-          codes,
-          tasks: [...tasks.values()],
-          steps: laidOut,
-          progress,
-          retry,
-        });
+        const replies = await team.run({ codes, tasks: [...tasks.values()], steps: laidOut, progress, retry });
         const { task } = replies[0];
         progress = replies[0].progress as Progress;
         if (task === undefined && progress.at >= steps.length) return;
         signal?.throwIfAborted();
         const launch = launches[task as number];
-        this.throwFailure(launch, replies);
-        grow(launch);
+        await this.throwFailure(launch, replies);
+        await grow(launch);
         retry = { task: task as number, chunks: replies.flatMap(({ short }) => short) };
       }
     } finally {
-      signal?.removeEventListener('abort', this.cancel);
+      signal?.removeEventListener('abort', cancel);
       for (const block of blocks) heap.free(block);
     }
   }
 
   dispose(): Promise<void> {
-    return this.pool.stop();
+    return this.team.stop();
   }
 
-  private throwFailure(launch: Launch, replies: readonly Reply[]): void {
+  private async throwFailure(launch: Launch, replies: readonly Reply[]): Promise<void> {
     const [first] = replies
       .flatMap(({ failure }, thread) => (failure ? [{ ...failure, thread }] : []))
       .sort((a, b) => a.chunk - b.chunk);
     if (!first) return;
     const { location, explain, advice } = this.cache.get(launch).sites[first.status - 1];
-    const report = this.heap.view('f64', REPORTS_ADDRESS + first.thread * REPORT_BYTES, REPORT_BYTES / 8);
+    const [report] = await this.team.memory.read([
+      { storage: 'f64', address: REPORTS_ADDRESS + first.thread * REPORT_BYTES, length: REPORT_BYTES / 8 },
+    ]);
     const lane = report.indexOf(1);
     const values = Array.from(
       { length: report.length / MOST_LANES - 1 },
@@ -109,19 +105,14 @@ export class CpuEngine implements Engine {
   }
 }
 
-/** It holds no reference to the engine, which could then never be collected. */
-function cancellerOf(words: Int32Array): () => void {
-  return () => Atomics.store(words, CANCEL_ADDRESS / 4, 1);
-}
-
 function layOut(step: Step, tasks: ReadonlyMap<Launch, Task>): Step<Task, Place> {
   if (step.kind === 'launch') return { kind: 'launch', launch: tasks.get(step.launch) as Task };
   return step.kind === 'jumpUnless' ? { ...step, flag: placeOf(step.flag) } : step;
 }
 
-function grow({ args }: Launch): void {
+async function grow({ args }: Launch): Promise<void> {
   for (const argument of args) {
     if (argument.kind !== 'buffer' || (argument.mode !== 'local' && argument.mode !== 'scratch')) continue;
-    allocationOf<Segments>(argument.store).grow(argument.mode === 'scratch');
+    await allocationOf<Segments>(argument.store).grow(argument.mode === 'scratch');
   }
 }

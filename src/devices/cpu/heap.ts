@@ -1,11 +1,8 @@
-/** The one memory that a CPU device's threads share, and the host's allocator for it. */
+/** The host's allocator for a CPU device's memory. */
 
 import { HEAP_ADDRESS } from '../../compiler/machine.ts';
-import { ARRAY_CLASS, type Storage, type TypedArray } from '../../data/layout.ts';
+import type { Memory } from './memory.ts';
 
-const PAGE_BYTES = 1 << 16;
-/** Addresses have 32 bits. The last page stays unused, so that the size fits them too. */
-const MOST_PAGES = (1 << 16) - 1;
 /** A cache line, so that two blocks never share one. */
 const ALIGNMENT = 64;
 
@@ -15,15 +12,16 @@ export interface Span {
 }
 
 export class Heap {
-  readonly memory: WebAssembly.Memory = new WebAssembly.Memory({
-    initial: HEAP_ADDRESS / PAGE_BYTES,
-    maximum: MOST_PAGES,
-    shared: true,
-  });
+  readonly memory: Memory;
   /** In order of address. The last one runs to the end of the address space. */
-  private readonly gaps: Span[] = [{ address: HEAP_ADDRESS, bytes: MOST_PAGES * PAGE_BYTES - HEAP_ADDRESS }];
+  private readonly gaps: Span[];
   /** Nothing has been written from here on. Left alone, such pages take no physical memory. */
   private untouched = HEAP_ADDRESS;
+
+  constructor(memory: Memory) {
+    this.memory = memory;
+    this.gaps = [{ address: HEAP_ADDRESS, bytes: memory.capacity - HEAP_ADDRESS }];
+  }
 
   /** A block of zeros. */
   allocate(size: number): Span {
@@ -31,15 +29,15 @@ export class Heap {
     const at = this.gaps.findIndex((gap) => gap.bytes >= bytes);
     if (at < 0)
       throw new RangeError(
-        `cannot allocate ${mebibytes(bytes)}: a CPU device holds 4096 MiB, and the largest free block is ${mebibytes(this.largestGap())}`,
+        `cannot allocate ${mebibytes(bytes)}: a CPU device holds ${mebibytes(this.memory.capacity)}, and the largest free block is ${mebibytes(this.largestGap())}`,
       );
     const gap = this.gaps[at];
     const { address } = gap;
-    this.cover(address + bytes);
+    if (address + bytes > this.untouched) this.memory.cover(address + bytes);
     gap.address += bytes;
     gap.bytes -= bytes;
     if (gap.bytes === 0) this.gaps.splice(at, 1);
-    this.view('i32', address, Math.max(0, Math.min(bytes, this.untouched - address)) / 4).fill(0);
+    if (address < this.untouched) this.memory.clear(address, Math.min(bytes, this.untouched - address));
     this.untouched = Math.max(this.untouched, address + bytes);
     return { address, bytes };
   }
@@ -52,17 +50,6 @@ export class Heap {
       if (gaps[k] && gaps[k + 1]?.address === gaps[k].address + gaps[k].bytes)
         gaps[k].bytes += gaps.splice(k + 1, 1)[0].bytes;
     }
-  }
-
-  view(storage: Storage, address: number, length: number): TypedArray {
-    return new ARRAY_CLASS[storage](this.memory.buffer, address, length);
-  }
-
-  /** Growing interrupts every thread, so it is done in large steps. */
-  private cover(end: number): void {
-    const pages = this.memory.buffer.byteLength / PAGE_BYTES;
-    const needed = Math.ceil(end / PAGE_BYTES);
-    if (needed > pages) this.memory.grow(Math.min(MOST_PAGES, Math.max(needed, Math.ceil(pages * 1.5))) - pages);
   }
 
   private largestGap(): number {

@@ -1,12 +1,12 @@
 /** The host's side of the worker threads. They keep the process alive only while they have work. */
 
 import { startThread } from '#threads';
-import type { Reply, Request } from './protocol.ts';
+import type { Message } from './protocol.ts';
 import type { Thread } from './threads.ts';
 
 export class Pool {
   private readonly threads: readonly Thread[];
-  private readonly waiting: { resolve(reply: Reply): void; reject(error: Error): void }[] = [];
+  private readonly waiting: { resolve(reply: never): void; reject(error: Error): void }[] = [];
   private death: Error | undefined;
   private readonly interrupt: () => void;
 
@@ -14,12 +14,12 @@ export class Pool {
   constructor(size: number, interrupt: () => void) {
     this.interrupt = interrupt;
     this.threads = Array.from({ length: size }, (_, k) =>
-      startThread({ message: (reply: Reply) => this.waiting[k].resolve(reply), death: (cause) => this.die(cause) }),
+      startThread({ message: (reply) => this.waiting[k].resolve(reply), death: (cause) => this.die(cause) }),
     );
   }
 
-  /** Sends every thread the request, and waits for all their replies. */
-  async ask(request: Omit<Request, 'thread' | 'threads'>): Promise<Reply[]> {
+  /** Sends every thread its message, and waits for all their replies. */
+  async ask<Reply>(messageFor: (thread: number) => Message): Promise<Reply[]> {
     if (this.death) throw this.death;
     const { threads } = this;
     const replies = threads.map(
@@ -27,7 +27,7 @@ export class Pool {
         new Promise<Reply>((resolve, reject) => {
           this.waiting[thread] = { resolve, reject };
           worker.hold(true);
-          worker.post({ ...request, thread, threads: threads.length });
+          worker.post(messageFor(thread));
         }),
     );
     try {
@@ -35,6 +35,11 @@ export class Pool {
     } finally {
       for (const worker of threads) worker.hold(false);
     }
+  }
+
+  /** Sends every thread a message that has no reply. */
+  tell(message: Message): void {
+    for (const worker of this.threads) worker.post(message);
   }
 
   async stop(): Promise<void> {

@@ -3,6 +3,7 @@
 import type { Joiner } from '../../compiler/ir.ts';
 import type { Storage } from '../../data/layout.ts';
 import type { Progress, Step } from '../../program/steps.ts';
+import type { Edits, Range } from './memory.ts';
 
 /** A compiled kernel, in a form that can be sent to a worker. */
 export type Code =
@@ -35,10 +36,8 @@ export interface Task {
   readonly totals: readonly Total[];
 }
 
-export interface Request {
-  readonly memory: WebAssembly.Memory;
-  readonly thread: number;
-  readonly threads: number;
+/** What is left of a program. */
+export interface Run {
   /** What has been compiled since the last request. */
   readonly codes: readonly Code[];
   readonly tasks: readonly Task[];
@@ -48,10 +47,30 @@ export interface Request {
   readonly retry?: { readonly task: number; readonly chunks: readonly number[] };
 }
 
+/** One thread's part in a run. */
+export interface Request extends Run {
+  readonly memory: WebAssembly.Memory;
+  readonly thread: number;
+  readonly threads: number;
+  /** The leader pauses after the first step that ends later than this, by `performance.now()`. */
+  readonly until?: number;
+}
+
+/** The name of one of `Edits`, and its arguments. */
+export type Edit = { [Name in keyof Edits]: [Name, ...Parameters<Edits[Name]>] }[keyof Edits];
+
+/** Threads that share a memory get only the first kind, and a lone worker only the others. An edit has no answer. */
+export type Message =
+  | { readonly kind: 'share'; readonly request: Request }
+  | { readonly kind: 'run'; readonly run: Run }
+  | { readonly kind: 'edit'; readonly edits: readonly Edit[] }
+  | { readonly kind: 'read'; readonly ranges: readonly Range[] };
+
 export interface Reply {
   /** From the leader: where the run stopped, and at which task if one stopped it. */
   progress?: Progress;
   task?: number;
+  paused?: boolean;
   /** The chunks that ran short of memory on this thread. */
   readonly short: number[];
   /** The first chunk that failed on this thread. Its values are in the thread's report. */

@@ -2,7 +2,7 @@
 
 import { DESCRIPTOR, MOST_LANES } from '../../compiler/machine.ts';
 import type { Columns } from '../../data/columns.ts';
-import type { Column, Layout, TypedArray } from '../../data/layout.ts';
+import { type Column, type Layout, sizeOf } from '../../data/layout.ts';
 import { type Allocation, grownLength } from '../engine.ts';
 import type { Heap, Span } from './heap.ts';
 
@@ -36,25 +36,38 @@ export class Segments implements Allocation {
     return this.blocks[segment].address + LEAD_BYTES + strideFor(this.lengths[segment]) * column.offset;
   }
 
-  read(segment: number, columns: readonly Column[]): Columns {
-    return new Map(columns.map((column) => [column, this.view(segment, column)]));
+  async read(segment: number, columns: readonly Column[]): Promise<Columns> {
+    const ranges = columns.map((column) => ({
+      storage: column.storage,
+      address: this.columnAddress(segment, column),
+      length: this.lengths[segment] * column.width,
+    }));
+    const data = await this.heap.memory.read(ranges);
+    return new Map(columns.map((column, k) => [column, data[k]]));
   }
 
   write(segment: number, offset: number, data: Columns): void {
-    for (const [column, values] of data) this.view(segment, column).set(values, offset * column.width);
+    for (const [column, values] of data)
+      this.heap.memory.write(column.storage, this.columnAddress(segment, column) + offset * bytesOf(column), values);
   }
 
   /** Gives the segments what `reserve` has asked for. With `evenly`, all of them get the most that any asked for. */
-  grow(evenly: boolean): void {
-    const table = this.heap.view('u32', this.table.address, DESCRIPTOR.words * this.lengths.length);
+  async grow(evenly: boolean): Promise<void> {
+    const { memory } = this.heap;
+    const { columns } = this.layout;
+    const [table] = await memory.read([
+      { storage: 'u32', address: this.table.address, length: DESCRIPTOR.words * this.lengths.length },
+    ]);
     const wishes = this.lengths.map((_, segment) => table[DESCRIPTOR.words * segment + DESCRIPTOR.wanted]);
     const most = wishes.reduce((a, b) => Math.max(a, b), 0);
     for (const [segment, wish] of wishes.entries()) {
       const wanted = evenly ? most : wish;
       if (wanted <= this.lengths[segment]) continue;
-      const [block, contents] = [this.blocks[segment], this.read(segment, this.layout.columns)];
+      const [block, length] = [this.blocks[segment], this.lengths[segment]];
+      const sources = columns.map((column) => this.columnAddress(segment, column));
       this.place(segment, grownLength(wanted));
-      if (!evenly) this.write(segment, 0, contents);
+      for (const [k, column] of evenly ? [] : columns.entries())
+        memory.copy(this.columnAddress(segment, column), sources[k], length * bytesOf(column));
       this.heap.free(block);
     }
   }
@@ -67,16 +80,16 @@ export class Segments implements Allocation {
     const stride = strideFor(length);
     this.blocks[segment] = this.heap.allocate(LEAD_BYTES + stride * this.layout.bytesPerElement);
     this.lengths[segment] = length;
-    const descriptor = this.heap.view('u32', this.descriptorAddress(segment), DESCRIPTOR.words);
+    const descriptor = new Uint32Array(DESCRIPTOR.words);
     descriptor[DESCRIPTOR.base] = this.blocks[segment].address + LEAD_BYTES;
     descriptor[DESCRIPTOR.stride] = stride;
     descriptor[DESCRIPTOR.length] = length;
-    descriptor[DESCRIPTOR.wanted] = 0;
+    this.heap.memory.write('u32', this.descriptorAddress(segment), descriptor);
   }
+}
 
-  private view(segment: number, column: Column): TypedArray {
-    return this.heap.view(column.storage, this.columnAddress(segment, column), this.lengths[segment] * column.width);
-  }
+function bytesOf({ storage, width }: Column): number {
+  return width * sizeOf(storage);
 }
 
 /** An odd number of cache lines of floats, so that the columns of a struct do not compete for one cache set. */

@@ -7,14 +7,14 @@ import { isReduction } from '../../data/access.ts';
 import type { Column } from '../../data/layout.ts';
 import type { BufferArgument, Launch } from '../../program/launch.ts';
 import { allocationOf } from '../store.ts';
-import type { Heap } from './heap.ts';
 import type { Compiled } from './kernel-cache.ts';
+import type { Memory } from './memory.ts';
 import type { Place, Task, Total } from './protocol.ts';
 import type { Segments } from './segments.ts';
 
 /** `allocate` gives the address of a block that lasts for the run. */
 export function createTask(
-  heap: Heap,
+  memory: Memory,
   allocate: (bytes: number) => number,
   launch: Launch,
   { bindings, code }: Compiled,
@@ -26,21 +26,22 @@ export function createTask(
   const chunks = Math.ceil(invocations / chunkSize);
   const slots = slotOffsets(bindings);
   const args = allocate(slots[bindings.length]);
-  const words = heap.view('u32', args, slots[bindings.length] / 4);
+  const header = new Uint32Array(HEADER.words);
   for (const [name, value] of Object.entries({ sizeX, sizeY, sizeZ, chunkSize }))
-    words[HEADER[name as keyof typeof HEADER]] = value;
+    header[HEADER[name as keyof typeof HEADER]] = value;
+  memory.write('u32', args, header);
 
   const totals: Total[] = [];
   for (const { position, layout } of bindings) {
     const [argument, slot] = [launch.args[position], slots[position]];
     if (argument.kind === 'value') {
-      for (const [k, { storage, offset, width }] of layout.columns.entries())
-        heap.view(storage, args + slot + offset, width).set(argument.columns[k]);
+      for (const [k, { storage, offset }] of layout.columns.entries())
+        memory.write(storage, args + slot + offset, argument.columns[k]);
     } else if (isReduction(argument.mode)) {
       const { columns } = argument.store.layout;
       const partials = allocate(8 * chunks * columns.length);
       const joiner = JOINER_OF[argument.mode];
-      words[slot / 4] = partials;
+      memory.write('u32', args + slot, [partials]);
       for (const [k, column] of columns.entries()) {
         const identity = identityOf(joiner, typeOfStorage(column.storage));
         const total = { joiner, identity, partials: partials + 8 * k, stride: columns.length };
@@ -48,7 +49,7 @@ export function createTask(
       }
     } else {
       const segments = allocationOf<Segments>(argument.store);
-      words.set([segments.descriptorAddress(argument.segment), segments.lengths.length], slot / 4);
+      memory.write('u32', args + slot, [segments.descriptorAddress(argument.segment), segments.lengths.length]);
     }
   }
   return { index, code, args, chunks, totals };

@@ -2,7 +2,9 @@
 
 import { availableParallelism } from 'node:os';
 import { parentPort, Worker } from 'node:worker_threads';
-import type { Thread, ThreadEvents } from './threads.ts';
+import type { Service, Thread, ThreadEvents } from './threads.ts';
+
+export const SHARES_MEMORY: boolean = true;
 
 export const coreCount: () => number = availableParallelism;
 
@@ -20,6 +22,12 @@ export function startThread(events: ThreadEvents): Thread {
   };
 }
 
-export function serve(answer: (request: never) => unknown): void {
-  parentPort?.on('message', (request) => parentPort?.postMessage(answer(request as never)));
+export function serve(service: Service): void {
+  parentPort?.on('message', (message) => {
+    void service(message as never, (reply, transfer) => parentPort?.postMessage(reply, transfer));
+  });
+}
+
+export function nextTask(): Promise<void> {
+  return new Promise(setImmediate);
 }

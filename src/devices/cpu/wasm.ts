@@ -1,6 +1,7 @@
 /** The backend that runs everywhere, and gives the same bits everywhere. */
 
 import assemble from 'watr/compile';
+import { nextTask, SHARES_MEMORY } from '#threads';
 import { emitWasm } from '../../compiler/emit/wasm.ts';
 import type { Backend } from './backend.ts';
 
@@ -8,6 +9,19 @@ export const WASM: Backend = {
   kind: 'wasm',
   lanes: 4,
   fuses: false,
-  emit: emitWasm,
-  build: async (text) => ({ kind: 'wasm', module: await WebAssembly.compile(assemble(text) as BufferSource) }),
+  emit: (body) => (SHARES_MEMORY ? emitWasm(body) : emitWasm(body).replace(' shared))', '))')),
+  build: async (text) => ({ kind: 'wasm', module: await compile(assemble(text) as BufferSource) }),
+  pause: nextTask,
 };
+
+async function compile(bytes: BufferSource): Promise<WebAssembly.Module> {
+  try {
+    return await WebAssembly.compile(bytes);
+  } catch (cause) {
+    if (!/CSP|Content.Security.Policy/i.test((cause as Error).message)) throw cause;
+    throw new Error(
+      "the browser would not compile a kernel. The page's Content-Security-Policy must allow script-src 'wasm-unsafe-eval'",
+      { cause },
+    );
+  }
+}

@@ -1,0 +1,48 @@
+// Bundles parts of dist/ for browsers. Nothing here writes a file.
+import { existsSync } from 'node:fs';
+import { relative } from 'node:path';
+import { build } from 'esbuild';
+
+const ENTRIES = {
+  tilework: 'dist/index.js',
+  particles: 'dist/particles/index.js',
+  formats: 'dist/formats/index.js',
+  viewer: 'dist/viewer/index.js',
+};
+
+const OPTIONS = { bundle: true, minify: true, write: false, target: 'es2023', logLevel: 'silent' };
+
+/** The module that holds a worker's whole script as a string. */
+export async function bundleThreadScript() {
+  const withoutItself = {
+    name: 'without itself',
+    setup: (bundler) =>
+      bundler.onResolve({ filter: /\/thread-script\.js$/ }, ({ path }) => ({
+        path,
+        external: true,
+        sideEffects: false,
+      })),
+  };
+  const { outputFiles } = await build({
+    ...OPTIONS,
+    entryPoints: ['dist/devices/cpu/worker.js'],
+    format: 'iife',
+    plugins: [withoutItself],
+  });
+  return `export const THREAD_SCRIPT = ${JSON.stringify(outputFiles[0].text)};\n`;
+}
+
+/** Modules for a plain script tag, as paths and texts. They share chunks, which come first, so each module is there once. */
+export async function bundleForScriptTags() {
+  const { outputFiles } = await build({
+    ...OPTIONS,
+    entryPoints: Object.fromEntries(Object.entries(ENTRIES).filter(([, path]) => existsSync(path))),
+    format: 'esm',
+    splitting: true,
+    outdir: 'dist/browser',
+    chunkNames: 'chunks/[hash]',
+  });
+  return outputFiles
+    .map(({ path, text }) => ({ path: relative('.', path).replaceAll('\\', '/'), text }))
+    .sort((a, b) => b.path.includes('/chunks/') - a.path.includes('/chunks/'));
+}
