@@ -16,7 +16,7 @@ const LAYERS = [
 const inside = (folders) => `^(src|dist)/(${folders.join('|')})/`;
 
 /** Modules that never reach a browser. */
-const NODE_ONLY = [inside(['cli', 'plugin']), '^(src|dist)/capture/(?!captured\\.)', '\\.node\\.[jt]s$'];
+const NODE_ONLY = [inside(['cli', 'plugin']), '^(src|dist)/capture/(?!(captured|packed-tree)\\.)', '\\.node\\.[jt]s$'];
 const NODE_PACKAGES = '(^|node_modules/)(oxc-[a-z]+|koffi|webgpu|unplugin|commander|cli-progress)(/|$)';
 
 const rule = (name, from, to) => ({ name, severity: 'error', from, to });

@@ -2,12 +2,13 @@
  * A *capture* is what the source transform attaches to a function that starts with `'use kernel'`:
  * its syntax tree, its position, and a way to read each outside name that it uses.
  */
+import { unpackTree } from './packed-tree.ts';
 
 /** The name of the registered symbol under which a function holds its capture. */
 export const CAPTURE_KEY = 'tilework.capture';
 
-/** Packages ship captured code, so any change to `Capture` needs a new number. */
-export const CAPTURE_VERSION = 1;
+/** Packages ship captured code, so any change to `Capture` or to a packed tree needs a new number. */
+export const CAPTURE_VERSION = 2;
 
 export interface Capture {
   readonly version: number;
@@ -31,7 +32,21 @@ export interface Capture {
   readonly reassigned: readonly string[];
 }
 
+/** A capture as the function holds it. */
+export interface PackedCapture extends Omit<Capture, 'tree'> {
+  readonly packedTree: string;
+}
+
+const unpacked = new WeakMap<PackedCapture, Capture>();
+
 /** The capture of a function, or undefined if the transform attached none. */
 export function captureOf(fn: object): Capture | undefined {
-  return (fn as Record<symbol, Capture | undefined>)[Symbol.for(CAPTURE_KEY)];
+  const packed = (fn as Record<symbol, PackedCapture | undefined>)[Symbol.for(CAPTURE_KEY)];
+  // One of another version cannot be unpacked. The compiler refuses it by its version.
+  if (packed && !unpacked.has(packed))
+    unpacked.set(packed, {
+      ...packed,
+      tree: packed.version === CAPTURE_VERSION ? unpackTree(packed.packedTree, packed.source) : '{}',
+    });
+  return packed && unpacked.get(packed);
 }

@@ -1,10 +1,11 @@
-/** An *excerpt* is the part of a capture that shows the function itself: its lines, and its tree as JSON. */
+/** An *excerpt* is the part of a capture that shows the function itself: its lines, and its packed tree. */
 import type { Node } from 'oxc-parser';
-import type { Capture } from './captured.ts';
+import type { PackedCapture } from './captured.ts';
+import { packTree } from './pack-tree.ts';
 import { LINE_BREAK } from './source-error.ts';
 import type { FunctionNode } from './syntax.ts';
 
-export type Excerpt = Pick<Capture, 'line' | 'source' | 'tree'>;
+export type Excerpt = Pick<PackedCapture, 'line' | 'source' | 'packedTree'>;
 
 export function excerpt(text: string, kernel: FunctionNode, directives: ReadonlySet<Node>): Excerpt {
   const linesBefore = text
@@ -16,11 +17,8 @@ export function excerpt(text: string, kernel: FunctionNode, directives: Readonly
   // `source` has one character where the text has CRLF, which shifts every later offset.
   const returns = Array.from(written.matchAll(/\r\n/g), ({ index }) => start + index);
   const relocate = (offset: number): number => offset - start - returns.filter((at) => at < offset).length;
-  return {
-    line: linesBefore.length,
-    source: written.split(LINE_BREAK).join('\n'),
-    tree: serialize(kernel, directives, relocate),
-  };
+  const source = written.split(LINE_BREAK).join('\n');
+  return { line: linesBefore.length, source, packedTree: packTree(serialize(kernel, directives, relocate), source) };
 }
 
 /** Stands in for a literal such as 1e999, which `JSON.parse` reads but `JSON.stringify` writes as null. */

@@ -1,6 +1,10 @@
+import { readFileSync } from 'node:fs';
+import { parseSync } from 'oxc-parser';
 import { transformSync } from 'oxc-transform';
 import { describe, expect, test } from 'vitest';
 import { CAPTURE_VERSION, captureOf } from '#src/capture/captured';
+import { packTree } from '#src/capture/pack-tree';
+import { unpackTree } from '#src/capture/packed-tree';
 import { captureKernels } from '#src/capture/transform';
 
 const K = "'use kernel';";
@@ -152,6 +156,29 @@ describe('the tree', () => {
     expect(found).toMatchObject({ line, source: lines.join('\n') });
     const spans = nodesOf(found.tree).map(({ start, end }) => found.source.slice(start, end));
     expect(spans.slice(0, 5)).toEqual(['σ', 'σ', 'scale', 'σ * scale', 'return σ * scale;']);
+  });
+});
+
+describe('a packed tree', () => {
+  /** The parser's own tree, without the properties that a capture leaves out. */
+  const treeOf = (source) =>
+    JSON.stringify(parseSync('a.js', source, { preserveParens: false }).program, function (key, value) {
+      return (value === null || value === false) && this.type && key !== 'value' ? undefined : value;
+    });
+
+  test.each([
+    ['spans that end inside white space', 'f(` a ${b} \\n ${ c }`, tag` `)'],
+    ['names and numbers that differ from their text', '\\u0061 = [1_000, 0x1f, .5e-3, "5", σ, 𝒙, { a, b = 1 } = c]'],
+    ['long gaps, lists and strings', `f(/* ${'a '.repeat(300)} */ ${'1, '.repeat(300)} "${'~🙂'.repeat(300)}")`],
+    ['a whole module', readFileSync('scripts/build.js', 'utf8')],
+  ])('gives back %s', (_, source) => {
+    const tree = treeOf(source);
+    expect(JSON.parse(unpackTree(packTree(tree, source), source))).toEqual(JSON.parse(tree));
+  });
+
+  test('of another version is left unread, for the compiler to refuse', () => {
+    const kernel = Object.assign(() => {}, { [Symbol.for('tilework.capture')]: { version: 0, packedTree: '?' } });
+    expect(captureOf(kernel)).toMatchObject({ version: 0, tree: '{}' });
   });
 });
 

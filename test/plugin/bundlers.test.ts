@@ -14,8 +14,8 @@ const files = (extension, annotation) => ({
     class Spring { force(stretch${annotation}) { 'use kernel'; return hooke(stretch); } }
     function hooke(stretch${annotation}) { 'use kernel'; return strength * stretch; }
     const key = Symbol.for('tilework.capture');
-    const { name, tree, names } = new Spring().force[key].names.hooke()[key];
-    console.log(name, JSON.parse(tree).params[0].name, names.strength(), new Spring().force(2));`,
+    const { name, source, names } = new Spring().force[key].names.hooke()[key];
+    console.log(name, /hooke.(\\w+)/.exec(source)[1], names.strength(), new Spring().force(2));`,
 });
 
 const bundlers = {
