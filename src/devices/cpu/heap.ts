@@ -1,7 +1,7 @@
 /** The host's allocator for a CPU device's memory. */
 
 import { HEAP_ADDRESS } from '../../compiler/machine.ts';
-import type { Memory } from './memory.ts';
+import { type Memory, mebibytes } from './memory.ts';
 
 /** A cache line, so that two blocks never share one. */
 const ALIGNMENT = 64;
@@ -55,8 +55,4 @@ export class Heap {
   private largestGap(): number {
     return this.gaps.reduce((largest, { bytes }) => Math.max(largest, bytes), 0);
   }
-}
-
-function mebibytes(bytes: number): string {
-  return `${Math.round(bytes / 2 ** 20)} MiB`;
 }

@@ -1,5 +1,6 @@
 /** Compiles each kernel once for a device. Kernels that come out as the same text share their code. */
 
+import { nextTask } from '#threads';
 import { compileForCpu } from '../../compiler/compile.ts';
 import type { Binding, Site } from '../../compiler/ir.ts';
 import { lower } from '../../compiler/syntax/lower.ts';
@@ -15,6 +16,8 @@ export interface Compiled {
   readonly code: number;
   readonly requireFresh: () => void;
 }
+
+type Emitted = Omit<Compiled, 'code'> & { readonly text: string };
 
 export class KernelCache {
   /** The codes that the workers have not been sent yet. */
@@ -39,11 +42,13 @@ export class KernelCache {
         kernel === launch.kernel && size.length === launch.size.length;
       if (!this.get(launch) && !fresh.some(same)) fresh.push(launch);
     }
-    let turn = Promise.resolve();
+    let turn: Promise<unknown> = Promise.resolve();
     await Promise.all(
-      fresh.map((launch, k) => {
+      fresh.map(async (launch, k) => {
         if (k > 0) turn = turn.then(() => this.backend.pause?.());
-        return turn.then(() => this.compile(launch));
+        const emitted = turn.then(() => this.compile(launch));
+        turn = emitted;
+        await this.keep(launch, await emitted);
       }),
     );
     for (const launch of launches) this.get(launch).requireFresh();
@@ -53,13 +58,21 @@ export class KernelCache {
     return this.kernels.get(kernel)?.[size.length] as Compiled;
   }
 
-  private async compile({ kernel, size }: Launch): Promise<void> {
+  /** The compiler runs on the host's thread, which may be a page's, so each stage is a task of its own. */
+  private async compile({ kernel, size }: Launch): Promise<Emitted> {
     const { backend, precision } = this;
+    await nextTask();
     const lowered = lower(kernel, size.length, { precision, fuses: backend.fuses, logs: false });
+    await nextTask();
     const { body, sites } = compileForCpu(lowered, size.length, backend.lanes);
-    const code = await this.build(backend.emit(body));
+    await nextTask();
+    return { bindings: lowered.bindings, sites, requireFresh: lowered.requireFresh, text: backend.emit(body) };
+  }
+
+  private async keep({ kernel, size }: Launch, { text, ...rest }: Emitted): Promise<void> {
+    const code = await this.build(text);
     const forms = this.kernels.get(kernel) ?? [];
-    forms[size.length] = { bindings: lowered.bindings, sites, code, requireFresh: lowered.requireFresh };
+    forms[size.length] = { ...rest, code };
     this.kernels.set(kernel, forms);
   }
 

@@ -68,7 +68,11 @@ export class DirectMemory implements Memory {
     const pages = this.wasm.buffer.byteLength / PAGE_BYTES;
     const needed = Math.ceil(end / PAGE_BYTES);
     if (needed <= pages) return;
-    this.wasm.grow(Math.max(needed, Math.min(this.capacity / PAGE_BYTES, Math.ceil(pages * 1.5))) - pages);
+    try {
+      this.wasm.grow(Math.min(this.capacity / PAGE_BYTES, Math.max(needed, Math.ceil(pages * 1.5))) - pages);
+    } catch (cause) {
+      throw new RangeError(`the system would not give this device ${mebibytes(end)} of memory`, { cause });
+    }
   }
 
   clear(address: number, bytes: number): void {
@@ -95,4 +99,8 @@ export class DirectMemory implements Memory {
   release(): void {
     this.held = undefined;
   }
+}
+
+export function mebibytes(bytes: number): string {
+  return `${Math.round(bytes / 2 ** 20)} MiB`;
 }

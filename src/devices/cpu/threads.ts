@@ -50,9 +50,15 @@ export function startThread(events: ThreadEvents): Thread {
 /** In a worker: serves each of the host's messages. */
 export function serve(service: Service): void {
   self.addEventListener('message', ({ data }) => {
-    service(data as never, (reply, transfer) => self.postMessage(reply, { transfer })).catch(reportError);
+    service(data as never, (reply, transfer) => self.postMessage(reply, { transfer })).catch(die);
   });
-  self.addEventListener('messageerror', () => reportError(new Error('it could not read a message')));
+  self.addEventListener('messageerror', () => die(new Error('it could not read a message')));
+}
+
+/** An error does not end a browser's worker, which would go on to answer from a memory that has missed edits. */
+function die(error: unknown): void {
+  reportError(error);
+  self.close();
 }
 
 /** Lets the thread's other events run. A timer would do so too, but takes a second in a hidden tab. */

@@ -10,8 +10,10 @@ export const WASM: Backend = {
   lanes: 4,
   fuses: false,
   emit: (body) => (SHARES_MEMORY ? emitWasm(body) : emitWasm(body).replace(' shared))', '))')),
-  build: async (text) => ({ kind: 'wasm', module: await compile(assemble(text) as BufferSource) }),
-  pause: nextTask,
+  async build(text) {
+    await nextTask();
+    return { kind: 'wasm', module: await compile(assemble(text) as BufferSource) };
+  },
 };
 
 async function compile(bytes: BufferSource): Promise<WebAssembly.Module> {
