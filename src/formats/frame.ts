@@ -53,6 +53,9 @@ export interface LoadedFields extends FrameFields {
 
 /** A frame that a reader gives. */
 export interface LoadedFrame extends Frame {
-  readonly box: Box;
   readonly fields: LoadedFields;
+  /** The names that an XYZ file gives types 1, 2 and so on. */
+  readonly species?: readonly string[];
+  /** The numbers on an XYZ frame's comment line, such as `{ step, time }`. */
+  readonly info?: Readonly<Record<string, number>>;
 }

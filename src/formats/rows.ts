@@ -21,6 +21,7 @@ export class Rows {
   wordCount = 0;
   readonly #source: OpenSource;
   #text = '';
+  #lineStart = 0;
   #nextLineStart = 0;
   #commentStart = 0;
   #lineEnd = 0;
@@ -28,9 +29,25 @@ export class Rows {
   readonly #bounds: number[] = [];
   #sourceEnded = false;
   #lacksLineBreak = false;
+  #keepsText = false;
 
   constructor(source: OpenSource) {
     this.#source = source;
+  }
+
+  /** Lets `look` read the first few lines, and then goes back to before the first. */
+  async preview<T>(look: () => Promise<T>): Promise<T> {
+    this.#keepsText = true;
+    const result = await look();
+    this.#keepsText = this.#lacksLineBreak = false;
+    this.line = this.wordCount = this.#nextLineStart = 0;
+    return result;
+  }
+
+  /** Moves to the next line, which may be blank. False at the end of the file. */
+  async nextLine(): Promise<boolean> {
+    while (!this.#scanLine()) if (!(await this.#refill())) return false;
+    return true;
   }
 
   /** Moves to the next row, which may be only a comment. False at the end of the file. */
@@ -51,6 +68,11 @@ export class Rows {
   nextInMemory(): boolean {
     while (this.#scanLine()) if (this.wordCount > 0) return true;
     return false;
+  }
+
+  /** The whole line, with its comment. */
+  get text(): string {
+    return this.#text.slice(this.#lineStart, this.#lineEnd);
   }
 
   get comment(): string {
@@ -127,6 +149,7 @@ export class Rows {
     this.wordCount = (boundCount + 1) >> 1;
     this.line++;
     this.#commentStart = commentStart < 0 ? at : commentStart;
+    this.#lineStart = start;
     this.#lineEnd = at;
     this.#lacksLineBreak = at === text.length;
     this.#nextLineStart = at + (text.startsWith('\r\n', at) ? 2 : 1);
@@ -136,7 +159,8 @@ export class Rows {
   /** Reads on to a line break, so that a long line in small pieces is not scanned again for each. */
   async #refill(): Promise<boolean> {
     if (this.#sourceEnded) return false;
-    const pieces = [this.#text.slice(this.#nextLineStart)];
+    const dropped = this.#keepsText ? 0 : this.#nextLineStart;
+    const pieces = [this.#text.slice(dropped)];
     for (let length = 0; length <= longestLine; ) {
       const next = await this.#source.pieces.next();
       if (next.done) {
@@ -148,7 +172,7 @@ export class Rows {
       if (/[\n\r]/.test(next.value)) break;
     }
     this.#text = pieces.join('');
-    this.#nextLineStart = 0;
+    this.#nextLineStart -= dropped;
     return true;
   }
 }

@@ -203,16 +203,15 @@ describe('a broken file names the line and the cause', () => {
       '6: found 7 columns, where the atomic style has 5, or 8 with image flags. The styles that have 7 (full, sphere',
     ],
     ['nothing', '', '1: the file is empty'],
-    ['XYZ', '1\n\nAr 0 0 0\n', '1: this is not a LAMMPS data file, the only format that is read: it looks like XYZ'],
     [
       'a dump',
       'ITEM: TIMESTEP\n0\n',
-      '1: this is not a LAMMPS data file, the only format that is read: it looks like a LAMMPS dump',
+      '1: this is not a LAMMPS data file or XYZ, the formats that are read: it looks like a LAMMPS dump',
     ],
     [
       'UTF-16',
       Buffer.from(sample, 'utf16le'),
-      '1: this is not a LAMMPS data file, the only format that is read: it is compressed, binary or not saved as UTF-8',
+      '1: this is not a LAMMPS data file or XYZ, the formats that are read: it is compressed, binary or not saved as UTF-8',
     ],
   ])('%s', async ([, text, message]) => {
     await expect(readText(text)).rejects.toThrow(`a.data:${message}`);

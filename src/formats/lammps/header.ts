@@ -67,7 +67,7 @@ export async function readHeader(rows: Rows): Promise<Header> {
 }
 
 /** Looks at the end of the row only, so that a bad number in front of a keyword is reported as a bad number. */
-function keywordOf(rows: Rows): string | undefined {
+export function keywordOf(rows: Rows): string | undefined {
   const words = rows.words().toLowerCase();
   for (const [keyword, valueCount] of valueCounts) {
     if (!words.endsWith(` ${keyword}`)) continue;
@@ -128,7 +128,7 @@ function boxOf(rows: Rows, entries: Entries): Box {
 }
 
 function notADataFile(rows: Rows, opening: string): FileError {
-  const refusal = 'this is not a LAMMPS data file, the only format that is read';
+  const refusal = 'this is not a LAMMPS data file or XYZ, the formats that are read';
   const format = otherFormat(rows, opening);
   if (format) return rows.error(`${refusal}: ${format}`, 1);
   const found = rows.wordCount > 0 ? quote(rows.words()) : 'the end of the file';
@@ -138,6 +138,5 @@ function notADataFile(rows: Rows, opening: string): FileError {
 /** `opening` is the file's first row. */
 function otherFormat(rows: Rows, opening: string): string | undefined {
   if (opening.startsWith('ITEM:')) return 'it looks like a LAMMPS dump';
-  if (/^\d+$/.test(opening)) return 'it looks like XYZ';
   return /\p{Cc}/u.test(opening + rows.words()) ? 'it is compressed, binary or not saved as UTF-8' : undefined;
 }

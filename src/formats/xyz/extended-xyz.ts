@@ -19,7 +19,7 @@ interface Property {
 }
 
 /** The fields whose meaning is fixed, with the names by which ASE and OVITO know them. */
-const standardFields = new Map<string, { name: string; width: number; whole?: true }>([
+export const standardFields = new Map<string, { name: string; width: number; whole?: true }>([
   ['position', { name: 'pos', width: 3 }],
   ['id', { name: 'id', width: 1, whole: true }],
   ['type', { name: 'type', width: 1, whole: true }],
@@ -30,7 +30,7 @@ const standardFields = new Map<string, { name: string; width: number; whole?: tr
 ]);
 /** ASE would take a property by one of these names for the positions or the elements. */
 const reservedProperties = ['species', 'positions', 'symbols', 'numbers'];
-const reservedKeys = ['lattice', 'origin', 'pbc', 'properties'];
+export const reservedKeys = ['lattice', 'origin', 'pbc', 'properties'];
 const pieceLength = 1 << 16;
 
 /** Checks the whole frame at once, so that a bad one leaves no trace in the file, and then gives its text in pieces. */
