@@ -12,10 +12,13 @@ import { Progress } from './progress.ts';
 import { openRecorder } from './recorder.ts';
 import { JSON_LINES, type Report, TABLE } from './report.ts';
 
-export interface RunOptions {
+export interface DeviceFlags {
   readonly device?: DeviceOptions['kind'];
   readonly threads?: number;
   readonly precision: Precision;
+}
+
+export interface RunOptions extends DeviceFlags {
   readonly steps?: number;
   readonly json?: boolean;
 }
@@ -23,7 +26,7 @@ export interface RunOptions {
 export async function run(path: string, options: RunOptions): Promise<void> {
   const { device: kind, threads, precision, json } = options;
   if (json) reserveOutput();
-  const [device, scene] = await Promise.all([createDevice({ kind, threads, precision }), loadScene(path)]);
+  const [device, { scene }] = await Promise.all([createDevice({ kind, threads, precision }), loadScene(path)]);
   try {
     const last = options.steps ?? scene.steps;
     if (last === undefined) throw new Error(`${path} does not say when to stop: give it \`steps\`, or pass --steps`);

@@ -1,0 +1,55 @@
+/** The options of a view. A page gives them to `mountView`, and a scene file exports them as `view`. */
+
+import * as v from 'valibot';
+import type { Vec3 } from '../data/vector.ts';
+import { check, finite, positive } from '../particles/options.ts';
+import type { Range } from './feed.ts';
+
+export interface Pointer {
+  /** In the scene's coordinates: in the plane of a flat system, and else in the plane that the camera orbits in. */
+  readonly position: Vec3;
+  /** Whether the main button is down, or a finger. */
+  readonly pressed: boolean;
+}
+
+export interface ViewOptions {
+  readonly title?: string;
+  /** A field, or `tile`. The default is `type` where there are several, and else `velocity`. */
+  readonly colorBy?: string;
+  /** Of the spheres, in the scene's units. The default is a little under half the way to a nearest neighbour. */
+  readonly radius?: number;
+  readonly tileBorders?: boolean;
+  readonly paused?: boolean;
+  /** The most steps in a second. The default is no limit. */
+  readonly stepsPerSecond?: number;
+  /** By a parameter's name: the range of its sliders, or `false` for none. */
+  readonly sliders?: Readonly<Record<string, Range | false>>;
+  /** Called between steps when the pointer has changed, and with nothing when it has left. */
+  readonly onPointer?: (pointer: Pointer | undefined) => void;
+}
+
+const RangeOptions = v.pipe(
+  v.strictObject({ min: finite, max: finite, step: v.optional(positive) }),
+  v.check(({ min, max }) => min < max, 'must have a min below its max'),
+);
+
+const Options = v.strictObject({
+  title: v.optional(v.string()),
+  colorBy: v.optional(v.string()),
+  radius: v.optional(positive),
+  tileBorders: v.optional(v.boolean()),
+  paused: v.optional(v.boolean()),
+  stepsPerSecond: v.optional(positive),
+  sliders: v.optional(
+    v.record(
+      v.string(),
+      v.lazy((given) => (given === false ? v.literal(false) : RangeOptions)),
+    ),
+  ),
+  onPointer: v.optional(v.function('must be a function')),
+});
+
+/** `what` names where the options came from. */
+export function viewOptions(options: unknown, what: string): ViewOptions {
+  return check(Options, options, what) as ViewOptions;
+}
