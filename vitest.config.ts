@@ -7,6 +7,7 @@ export default defineConfig({
     include: ['test/**/*.test.ts'],
     // Node loads the built package itself, as it does for users and workers, so there is one copy of each module.
     server: { deps: { external: [/\/dist\//] } },
+    setupFiles: ['test/support/swiftshader.ts'],
     testTimeout: 60_000,
   },
 });

@@ -4,10 +4,11 @@
  * it is left), `block`, and `break` out of an enclosing loop or block.
  *
  * The front end gives scalar IR whose memory is named by binding and column. The passes for a CPU turn those names
- * into addresses and the `lanes` loops into vectors, after which only `MachineInstruction`s remain.
+ * into addresses and the `lanes` loops into vectors, after which only `MachineInstruction`s remain. WGSL is emitted from the
+ * scalar form.
  */
 
-import type { AccessMode } from '../data/access.ts';
+import type { AccessMode, ReductionMode } from '../data/access.ts';
 import type { Column, Layout, Storage } from '../data/layout.ts';
 import type { Location } from './diagnostic.ts';
 import type { OperationName } from './operations.ts';
@@ -41,6 +42,14 @@ export interface Site {
 
 /** How lanes, invocations or threads join their values. */
 export type Joiner = 'add' | 'min' | 'max' | 'and' | 'or' | 'xor';
+
+export const JOINER_OF: Readonly<Record<ReductionMode, Joiner>> = {
+  sum: 'add',
+  min: 'min',
+  max: 'max',
+  any: 'or',
+  all: 'and',
+};
 
 /** What the launch tells an invocation. A vertex's tile is `x`. */
 export type LaunchValue = 'x' | 'y' | 'z' | 'sizeX' | 'sizeY' | 'sizeZ';
@@ -93,6 +102,10 @@ export type Detail =
   | { kind: 'fail'; site: Site }
   /** args: a length. If the binding is shorter, the invocation ends here, and runs again once it has grown. */
   | { kind: 'reserve'; binding: Binding }
+  /** In a function that is compiled on its own: one of its parameters. */
+  | { kind: 'operand'; position: number }
+  /** args: what such a function gives. */
+  | { kind: 'result' }
   /** Stops if the run has been cancelled. */
   | { kind: 'poll' }
   /** args: a value that joins the launch's reduction. */

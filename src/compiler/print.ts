@@ -37,5 +37,5 @@ export function print(body: Block): string {
 /** The instructions that have no result. */
 const STATEMENTS: ReadonlySet<Instruction['kind']> = new Set([
   ...(['declare', 'set', 'store', 'if', 'loop', 'block', 'break', 'exit'] as const),
-  ...(['fail', 'reserve', 'poll', 'reduce', 'lanes', 'accumulate'] as const),
+  ...(['fail', 'reserve', 'poll', 'reduce', 'lanes', 'accumulate', 'result'] as const),
 ]);

@@ -17,6 +17,7 @@ export interface Store {
   /** Calls `use` once earlier work is done. The data is valid only during the call. */
   read<T>(segment: number, columns: readonly Column[], use: (data: Columns) => T): Promise<T>;
   write(segment: number, offset: number, data: Columns): Promise<void>;
+  gpuBuffer(segment: number, node: LayoutNode): GPUBuffer;
   dispose(): void;
 }
 
@@ -78,6 +79,14 @@ export class BufferField<S extends Schema = Schema> {
     if (!field)
       throw new TypeError(`there is no field '${name}'; the fields are: ${[...fields.keys()].join(', ') || 'none'}`);
     return new FlatField(this.store, this.segment, field);
+  }
+
+  /**
+   * On a `webgpu` device: a `GPUBuffer` to draw these numbers or vectors from. It is always the same one, and is kept
+   * up to date on the GPU. Each number takes 4 bytes, and a `vec3` takes 16.
+   */
+  gpuBuffer(): GPUBuffer {
+    return this.store.gpuBuffer(this.segment, this.node);
   }
 
   protected readFlat(into?: TypedArray): Promise<TypedArray> {

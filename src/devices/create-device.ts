@@ -7,16 +7,20 @@ import { describe, type Precision } from '../data/schema.ts';
 import { CpuEngine } from './cpu/engine.ts';
 import { WASM } from './cpu/wasm.ts';
 import { Device } from './device.ts';
-import type { DeviceKind, Engine } from './engine.ts';
+import type { DeviceKind, Offer } from './engine.ts';
 import { JsEngine } from './js/engine.ts';
+import { offerGpu } from './webgpu/offer.ts';
+import { NO_F64 } from './webgpu/pipelines.ts';
 
 export interface DeviceOptions {
-  /** A kind, or a list in order of preference. The default is `auto`: the fastest kind that works here. */
+  /** A kind, or a list in order of preference. The default is `auto`: the fastest CPU kind that works here. */
   readonly kind?: DeviceKind | 'auto' | readonly DeviceKind[];
-  /** The default is one for each core. The `js` device always has one. */
+  /** The default is one for each core. The `js` and `webgpu` devices always have one. */
   readonly threads?: number;
   /** What `real` means. The default is `mixed`. */
   readonly precision?: Precision;
+  /** A renderer's device for `webgpu` to share, which makes that the default kind. It stays yours to destroy. */
+  readonly gpuDevice?: GPUDevice;
 }
 
 export interface DeviceListing {
@@ -31,27 +35,32 @@ export interface DeviceListing {
  * const device = await createDevice({ kind: ['native', 'wasm'], threads: 2, precision: 'f64' });
  */
 export async function createDevice(options: DeviceOptions = {}): Promise<Device> {
-  const { kind: wanted = 'auto', threads = Math.min(coreCount(), MOST_THREADS), precision = 'mixed' } = options;
+  const { gpuDevice, threads = Math.min(coreCount(), MOST_THREADS), precision = 'mixed' } = options;
+  const wanted = gpuDevice && (options.kind ?? 'auto') === 'auto' ? 'webgpu' : (options.kind ?? 'auto');
   const preferences = preferencesOf(wanted);
+  if (gpuDevice !== undefined && typeof gpuDevice?.createBuffer !== 'function')
+    throw new TypeError(`gpuDevice must be what \`await adapter.requestDevice()\` gives, not ${describe(gpuDevice)}`);
+  if (gpuDevice && !preferences.includes('webgpu'))
+    throw new TypeError(`only the webgpu kind takes a gpuDevice, and the kind is ${preferences.join(' or ')}`);
   requireOneOf('precision', precision, ['mixed', 'f64']);
   if (!Number.isInteger(threads) || threads < 1 || threads > MOST_THREADS) {
     throw new RangeError(`threads must be a whole number from 1 to ${MOST_THREADS}, not ${describe(threads)}`);
   }
   const refusals: string[] = [];
   for (const kind of preferences) {
-    const { detail, start } = await probe(kind);
+    const { detail, start } = await probe(kind, options);
     if (start) {
       const why =
         refusals.length > 0 ? 'is the next choice' : wanted === 'auto' ? 'is the fastest kind' : 'was asked for';
       const reason = [...refusals, `${kind} ${why}: ${detail}`].join('; ');
-      return new Device(start(precision, threads), reason);
+      return new Device(await start(precision, threads), reason);
     }
     refusals.push(`the ${kind} device cannot run here: ${detail}`);
   }
   throw new Error(refusals.join('; '));
 }
 
-/** Every kind of device, the fastest first. */
+/** Every kind of device, and whether it works here. */
 export function listDevices(): Promise<DeviceListing[]> {
   return Promise.all(
     KINDS.map(async (kind) => {
@@ -61,13 +70,7 @@ export function listDevices(): Promise<DeviceListing[]> {
   );
 }
 
-/** What a kind has to offer here. It cannot start if it does not work. */
-interface Offer {
-  readonly detail: string;
-  readonly start?: (precision: Precision, threads: number) => Engine;
-}
-
-const OFFERS: Readonly<Record<DeviceKind, () => Promise<Offer>>> = {
+const OFFERS: Readonly<Record<DeviceKind, (options: DeviceOptions) => Promise<Offer>>> = {
   async native() {
     const backend = await openNative();
     return { detail: backend.detail, start: (...settings) => backend.stopAtExit(new CpuEngine(backend, ...settings)) };
@@ -76,6 +79,8 @@ const OFFERS: Readonly<Record<DeviceKind, () => Promise<Offer>>> = {
     detail: `WebAssembly SIMD, ${WASM.lanes} lanes`,
     start: (...settings) => new CpuEngine(WASM, ...settings),
   }),
+  webgpu: async ({ precision, gpuDevice }) =>
+    precision === 'f64' ? { detail: `the precision is f64, and ${NO_F64}` } : offerGpu(gpuDevice),
   js: async () => ({
     detail: 'plain JavaScript on one thread, for debugging',
     start: (precision) => new JsEngine(precision),
@@ -84,8 +89,8 @@ const OFFERS: Readonly<Record<DeviceKind, () => Promise<Offer>>> = {
 
 const KINDS = Object.keys(OFFERS) as DeviceKind[];
 
-function probe(kind: DeviceKind): Promise<Offer> {
-  return OFFERS[kind]().catch((error: Error) => ({ detail: error.message }));
+function probe(kind: DeviceKind, options: DeviceOptions = {}): Promise<Offer> {
+  return OFFERS[kind](options).catch((error: Error) => ({ detail: error.message }));
 }
 
 function preferencesOf(wanted: unknown): readonly DeviceKind[] {

@@ -25,6 +25,8 @@ export class Device {
   readonly lanes: number;
   /** Why it is of this kind, and why not of one that was preferred. */
   readonly reason: string;
+  /** On `webgpu`: the device that it runs on, for a renderer to share. */
+  readonly gpuDevice: GPUDevice | undefined;
 
   private readonly engine: Engine;
   private readonly queue = new DeviceQueue('device');
@@ -37,6 +39,7 @@ export class Device {
     this.precision = engine.precision;
     this.threads = engine.threads;
     this.lanes = engine.lanes;
+    this.gpuDevice = engine.gpuDevice;
   }
 
   /** A buffer of zeros with this length, or one with these contents: an array of values, or a flat typed array. */
@@ -61,7 +64,10 @@ export class Device {
 
   /** Working memory for vertices. */
   scratchBuffer<S extends Schema>(schema: S, length = 0): TileBuffer<S, 'thread'> {
-    return new TileBuffer(this.createStore(schema, Array(this.threads).fill(length)), 'thread');
+    return new TileBuffer(
+      this.createStore(schema, Array(this.engine.scratchCopies ?? this.threads).fill(length)),
+      'thread',
+    );
   }
 
   /** Runs a program, after all the work that was asked for earlier. */
@@ -95,7 +101,7 @@ export class Device {
       if (Number.isInteger(length) && length >= 0 && length <= longest) continue;
       throw new RangeError(`a buffer's length must be a whole number from 0 to ${longest}, not ${describe(length)}`);
     }
-    return new QueuedStore(this.queue, layout, this.engine.allocate(layout, lengths));
+    return new QueuedStore(this.queue, layout, this.engine.allocate(layout, lengths), this.engine.mirrors);
   }
 
   private stepsOf(program: Program): Step[] {

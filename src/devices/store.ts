@@ -2,8 +2,8 @@
 
 import type { Store } from '../data/buffer.ts';
 import type { Columns } from '../data/columns.ts';
-import type { Column, Layout } from '../data/layout.ts';
-import type { Allocation } from './engine.ts';
+import type { Column, Layout, LayoutNode } from '../data/layout.ts';
+import type { Allocation, Mirrors } from './engine.ts';
 import { WorkQueue } from './work-queue.ts';
 
 /** A device's queue, which also frees memory in its turn. */
@@ -12,7 +12,7 @@ export class DeviceQueue extends WorkQueue {
     this.free(allocation),
   );
 
-  free(allocation: Allocation): void {
+  free(allocation: Pick<Allocation, 'free'>): void {
     if (!this.closed) void this.add(() => allocation.free());
   }
 }
@@ -22,8 +22,10 @@ export class QueuedStore implements Store {
   readonly layout: Layout;
   readonly allocation: Allocation;
   disposed = false;
+  private readonly mirrors: Mirrors | undefined;
 
-  constructor(owner: DeviceQueue, layout: Layout, allocation: Allocation) {
+  constructor(owner: DeviceQueue, layout: Layout, allocation: Allocation, mirrors?: Mirrors) {
+    this.mirrors = mirrors;
     this.owner = owner;
     this.layout = layout;
     this.allocation = allocation;
@@ -39,14 +41,32 @@ export class QueuedStore implements Store {
   }
 
   write(segment: number, offset: number, data: Columns): Promise<void> {
-    return this.enqueue(() => this.allocation.write(segment, offset, data));
+    return this.enqueue(() => {
+      this.allocation.write(segment, offset, data);
+      return this.mirrors?.refresh([this]);
+    });
+  }
+
+  gpuBuffer(segment: number, node: LayoutNode): GPUBuffer {
+    const { mirrors } = this;
+    if (!mirrors) throw new TypeError("only a buffer of a 'webgpu' device has a GPUBuffer");
+    if (this.disposed || this.owner.closed) throw new Error('this buffer has been disposed');
+    const { buffer, fresh } = mirrors.of(this, segment, node);
+    // Only a lost device fails here, and the next run or read says so.
+    if (fresh) this.enqueue(() => mirrors.refresh([this])).catch(() => {});
+    return buffer;
   }
 
   dispose(): void {
     if (this.disposed) return;
     this.disposed = true;
     this.owner.unreachable.unregister(this);
-    this.owner.free(this.allocation);
+    this.owner.free({
+      free: () => {
+        this.mirrors?.drop(this);
+        this.allocation.free();
+      },
+    });
   }
 
   private enqueue<T>(work: () => T | Promise<T>): Promise<T> {

@@ -22,6 +22,6 @@ function removeDigit(dividend: number, divisor: number): number {
   const digit = like(Math.trunc(dividend / divisor), dividend);
   const [upper, lower] = halves(divisor);
   const rest = dividend - digit * upper - digit * lower;
-  // The quotient may have been rounded up to the next whole number.
-  return rest < 0 ? rest + divisor : rest;
+  // The quotient may have been rounded up to the next whole number, or on a GPU, down past one.
+  return rest < 0 ? rest + divisor : rest < divisor ? rest : rest - divisor;
 }

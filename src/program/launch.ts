@@ -67,6 +67,10 @@ export function createLaunch(kernel: KernelDefinition, launchSize: LaunchSize, g
   return { kind: 'launch', kernel, size, args };
 }
 
+export function isWritten(argument: Argument): boolean {
+  return argument.kind === 'buffer' && argument.mode !== 'input' && argument.mode !== 'incoming';
+}
+
 function sizeOf(launchSize: LaunchSize): number[] {
   const size: number[] = Array.isArray(launchSize) ? [...launchSize] : [launchSize];
   if (size.length < 1 || size.length > 3 || !size.every((count) => Number.isInteger(count) && count >= 0)) {
@@ -122,8 +126,7 @@ function requireNoRace({ parameters, capture }: KernelDefinition, args: readonly
     for (const [k, b] of args.slice(0, j).entries()) {
       if (a.kind !== 'buffer' || b.kind !== 'buffer' || a.store !== b.store) continue;
       const overlap = a.segment === b.segment || isTileMode(a.mode) || isTileMode(b.mode);
-      const onlyRead = [a, b].every(({ mode }) => mode === 'input' || mode === 'incoming');
-      if (!overlap || onlyRead || (a.mode === 'atomic' && b.mode === 'atomic')) continue;
+      if (!overlap || ![a, b].some(isWritten) || (a.mode === 'atomic' && b.mode === 'atomic')) continue;
       throw new KernelError(
         locationOf(capture),
         `the same buffer is passed as '${names[k]}' (${b.mode}) and as '${names[j]}' (${a.mode}), so invocations could race`,

@@ -1,9 +1,19 @@
 /** Each test is written once, and runs on every device. */
-import { createDevice, type Device, type DeviceOptions } from 'tilework';
+import { createDevice, type Device, type DeviceOptions, type Precision } from 'tilework';
 import { afterAll, beforeEach, describe, type TestContext } from 'vitest';
+import { requireGpu } from './gpu.ts';
 import { requirePrograms } from './requirements.ts';
 
-export const KINDS = ['js', 'wasm', 'native'] as const;
+export const KINDS = ['js', 'wasm', 'native', 'webgpu'] as const;
+
+export type Kind = (typeof KINDS)[number];
+
+/** The kinds that have f64. */
+export const CPU_KINDS = ['js', 'wasm', 'native'] as const;
+
+export function precisionsOf(kind: Kind): Precision[] {
+  return kind === 'webgpu' ? ['mixed'] : ['mixed', 'f64'];
+}
 
 /** The command that the native device builds with. */
 export const COMPILER = process.env.CC || 'cc';
@@ -23,12 +33,13 @@ export function requireCompiler(context: TestContext): void {
  * });
  */
 export function onEveryDevice(
-  declare: (open: (options?: DeviceOptions) => Promise<Device>, kind: (typeof KINDS)[number]) => void,
-  kinds: readonly (typeof KINDS)[number][] = KINDS,
+  declare: (open: (options?: DeviceOptions) => Promise<Device>, kind: Kind) => void,
+  kinds: readonly Kind[] = KINDS,
 ): void {
   describe.each(kinds)('on %s', (kind) => {
     const devices = new Map<string, Promise<Device>>();
     if (kind === 'native') beforeEach(requireCompiler);
+    if (kind === 'webgpu') beforeEach(requireGpu);
     afterAll(async () => {
       for (const device of devices.values()) await (await device).dispose();
     });

@@ -22,11 +22,11 @@ import {
 } from './wasm-vectors.ts';
 
 /** The module imports `env.memory`, and exports the chunk's function as `run`. */
-export function emitWasm(body: Block): string {
+export function emitWasm(body: Block, shared = true): string {
   const emitter = new Emitter();
   emitter.block(body);
   return `(module
-(import "env" "memory" (memory 1 65536 shared))
+(import "env" "memory" (memory 1 65536${shared ? ' shared' : ''}))
 (func (export "run") (param $arguments i32) (param $chunk i32) (param $thread i32) (result i32)
 (local ${emitter.locals.types.join(' ')})
 ${emitter.lines.join('\n')}

@@ -15,7 +15,7 @@ import {
   type Instruction,
   identityOf,
   isFloat,
-  type Joiner,
+  JOINER_OF,
   type KernelIr,
   type LaunchValue,
   type MachineParameter,
@@ -26,14 +26,6 @@ import {
 import { CANCEL_ADDRESS, DESCRIPTOR, HEADER, STATUS, slotOffsets } from '../machine.ts';
 import { hasLoop } from './counted-loops.ts';
 import { Rewriter } from './rewriter.ts';
-
-export const JOINER_OF: Readonly<Record<ReductionMode, Joiner>> = {
-  sum: 'add',
-  min: 'min',
-  max: 'max',
-  any: 'or',
-  all: 'and',
-};
 
 export function toChunk(kernel: KernelIr, dimensions: number): Block {
   return new Chunker(kernel.bindings).build(kernel, dimensions);

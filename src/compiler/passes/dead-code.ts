@@ -17,6 +17,7 @@ const EFFECTS = new Set<Instruction['kind']>([
   'reserve',
   'poll',
   'exit',
+  'result',
   'break',
   'loop',
 ]);

@@ -5,7 +5,7 @@ import type { Parameters } from '../../data/access.ts';
 import { layoutOf } from '../../data/layout.ts';
 import type { Precision } from '../../data/schema.ts';
 import { KernelError } from '../diagnostic.ts';
-import type { Binding, KernelIr, LaunchValue, Value } from '../ir.ts';
+import type { Binding, Block, KernelIr, LaunchValue, Type, Value } from '../ir.ts';
 import { call, closureOf } from './calls.ts';
 import { createAggregate } from './cells.ts';
 import { Context, type Target } from './context.ts';
@@ -13,7 +13,7 @@ import { evaluate } from './expressions.ts';
 import { readReference } from './references.ts';
 import type { Shape } from './shapes.ts';
 import { execute } from './statements.ts';
-import { type KernelValue, scalar } from './values.ts';
+import { type KernelValue, type Scalar, scalar } from './values.ts';
 
 export interface KernelSource {
   readonly launch: 'element' | 'vertex';
@@ -35,31 +35,40 @@ function bindingsOf(parameters: Parameters, precision: Precision): Binding[] {
 
 export function lower(source: KernelSource, dimensions: number, target: Target): Lowered {
   const bindings = bindingsOf(source.parameters, target.precision);
+  const { builder, captured } = settle(target, (context) => {
+    const parameters = bindings.map(
+      (binding) => [binding.name, context.along(binding.name, () => argumentFor(context, binding))] as const,
+    );
+    const args = [
+      positionOf(context, source.launch, dimensions),
+      createAggregate(context, Object.prototype, parameters),
+    ];
+    context.reaches(() => context.call(closureOf(source.capture), args));
+  });
+  return { launch: source.launch, bindings, body: builder.finish(), requireFresh: () => requireFresh(captured) };
+}
+
+/** One of the package's own functions, from scalars of these types to one scalar. */
+export function lowerFunction(capture: Capture, types: readonly Type[], target: Target): Block {
+  return settle(target, (context) => {
+    const { builder } = context;
+    const operands = types.map((type, position) => scalar(builder.emit({ kind: 'operand', position }, { type })));
+    builder.emit({ kind: 'result' }, { args: [(context.call(closureOf(capture), operands) as Scalar).value] });
+  }).builder.finish();
+}
+
+/** Makes passes until one learns nothing new. Each stale one has widened some variable, which cannot go on for ever. */
+function settle(target: Target, pass: (context: Context) => void): Context {
   const variables = new Map<string, Shape>();
-  // Each pass that goes stale has widened some variable, and shapes cannot widen for ever.
   for (;;) {
     const context = new Context(target, variables, { evaluate, execute, call });
     try {
-      const parameters = bindings.map(
-        (binding) => [binding.name, context.along(binding.name, () => argumentFor(context, binding))] as const,
-      );
-      const args = [
-        positionOf(context, source.launch, dimensions),
-        createAggregate(context, Object.prototype, parameters),
-      ];
-      context.reaches(() => context.call(closureOf(source.capture), args));
+      pass(context);
     } catch (error) {
       // After a stale value, a refusal may be about code that the next pass sees differently.
       if (!context.stale) throw error;
     }
-    if (context.stale) continue;
-    const { captured } = context;
-    return {
-      launch: source.launch,
-      bindings,
-      body: context.builder.finish(),
-      requireFresh: () => requireFresh(captured),
-    };
+    if (!context.stale) return context;
   }
 }
 

@@ -1,8 +1,7 @@
 /** Lays out a launch for the workers: its argument block, and room for its reductions' partials. */
 
-import { identityOf, typeOfStorage } from '../../compiler/ir.ts';
+import { identityOf, JOINER_OF, typeOfStorage } from '../../compiler/ir.ts';
 import { chunkSizeFor, HEADER, slotOffsets } from '../../compiler/machine.ts';
-import { JOINER_OF } from '../../compiler/passes/chunk.ts';
 import { isReduction } from '../../data/access.ts';
 import type { Column } from '../../data/layout.ts';
 import type { BufferArgument, Launch } from '../../program/launch.ts';

@@ -1,7 +1,6 @@
 /** A *total* gathers one launch's reduction, in doubles. */
 
-import { identityOf, typeOfStorage } from '../../compiler/ir.ts';
-import { JOINER_OF } from '../../compiler/passes/chunk.ts';
+import { identityOf, JOINER_OF, typeOfStorage } from '../../compiler/ir.ts';
 import type { Reduction, ReductionMode } from '../../data/access.ts';
 import { type Columns, createColumns } from '../../data/columns.ts';
 import type { Layout, TypedArray } from '../../data/layout.ts';

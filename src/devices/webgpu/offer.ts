@@ -1,0 +1,26 @@
+/** Finds a GPU, or takes the one that the user has opened. */
+
+import { findGpu } from '#gpu';
+import type { Offer } from '../engine.ts';
+import { GpuEngine } from './engine.ts';
+import { Link } from './link.ts';
+
+/** A device has WebGPU's default limits unless it asks for what its adapter can do. */
+const RAISED_LIMITS = ['maxBufferSize', 'maxStorageBufferBindingSize', 'maxStorageBuffersPerShaderStage'] as const;
+
+export async function offerGpu(given?: GPUDevice): Promise<Offer> {
+  if (given) return { detail: nameOf(given.adapterInfo), start: () => new GpuEngine(new Link(given, false)) };
+  const adapter = await (await findGpu()).requestAdapter({ powerPreference: 'high-performance' });
+  if (!adapter) throw new Error('WebGPU found no GPU that it can use');
+  const requiredLimits = Object.fromEntries(RAISED_LIMITS.map((name) => [name, adapter.limits[name]]));
+  return {
+    detail: nameOf(adapter.info),
+    start: async () => new GpuEngine(new Link(await adapter.requestDevice({ requiredLimits }), true)),
+  };
+}
+
+/** A browser keeps back some of these, or all. */
+function nameOf({ vendor, architecture, description, isFallbackAdapter }: GPUAdapterInfo): string {
+  const name = description || `${vendor} ${architecture}`.trim() || 'a GPU that gives no name';
+  return isFallbackAdapter ? `${name}, in software` : name;
+}

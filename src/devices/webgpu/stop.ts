@@ -1,0 +1,44 @@
+/** What the host does when a launch has stopped a batch: it words the failure, or grows the arrays that ran short. */
+
+import { KernelError } from '../../compiler/diagnostic.ts';
+import { CONTROL, MARK, MOST_RECORDS, RECORD } from '../../compiler/shader.ts';
+import { doubleFromWords, singleFromBits } from '../../math/bits.ts';
+import type { Launch } from '../../program/launch.ts';
+import { allocationOf } from '../store.ts';
+import type { Link } from './link.ts';
+import type { Compiled } from './pipelines.ts';
+import type { GpuSegments } from './segments.ts';
+
+/** That of the lowest invocation that left a record. */
+export async function failureOf(
+  link: Link,
+  control: GPUBuffer,
+  recorded: number,
+  { failures }: Compiled,
+): Promise<Error> {
+  const count = Math.min(recorded, MOST_RECORDS);
+  const memory = await link.read(control, [{ start: CONTROL.records, words: count * RECORD.words }]);
+  const records = Array.from({ length: count }, (_, k) => new Int32Array(memory, 4 * k * RECORD.words, RECORD.words));
+  const record = records.reduce((a, b) => (b[RECORD.invocation] < a[RECORD.invocation] ? b : a));
+  const { site, types } = failures[record[RECORD.site] - 1];
+  const values = types.map((type, k) => {
+    const [word, next] = record.subarray(RECORD.values + 2 * k);
+    return { bool: word, i32: word, u32: word >>> 0, f32: singleFromBits(word), f64: doubleFromWords(word, next) }[
+      type
+    ];
+  });
+  return new KernelError(site.location, site.explain(values), site.advice);
+}
+
+export async function growShort(link: Link, control: GPUBuffer, { size: [tiles], args }: Launch): Promise<void> {
+  const marks = new Int32Array(await link.read(control, [{ start: CONTROL.work, words: MARK.words * tiles }]));
+  for (const [position, argument] of args.entries()) {
+    const wishes = Array.from({ length: tiles }, (_, tile) =>
+      marks[MARK.words * tile + MARK.binding] === position + 1 ? marks[MARK.words * tile + MARK.wanted] : 0,
+    );
+    const most = wishes.reduce((a, b) => Math.max(a, b));
+    if (argument.kind !== 'buffer' || most === 0) continue;
+    const { store, mode } = argument;
+    allocationOf<GpuSegments>(store).grow(mode === 'scratch' ? store.lengths.map(() => most) : wishes);
+  }
+}
