@@ -9,7 +9,7 @@ export const WASM: Backend = {
   kind: 'wasm',
   lanes: 4,
   fuses: false,
-  emit: (body) => (SHARES_MEMORY ? emitWasm(body) : emitWasm(body).replace(' shared))', '))')),
+  emit: (body) => emitWasm(body, SHARES_MEMORY),
   async build(text) {
     await nextTask();
     return { kind: 'wasm', module: await compile(assemble(text) as BufferSource) };
