@@ -41,7 +41,7 @@ function list(folder) {
 function compile(path, capture) {
   try {
     const text = readFileSync(`src/${path}`, 'utf8');
-    const captured = capture({ file: `tilework/src/${path}`, text });
+    const captured = capture({ file: `tilework/src/${path}`, text }, { terse: true });
     const { code, errors } = transformSync(`src/${path}`, captured?.code ?? text, {
       sourceType: 'module',
       typescript: { rewriteImportExtensions: true },

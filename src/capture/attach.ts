@@ -11,7 +11,8 @@
  */
 import type MagicString from 'magic-string';
 import type { MethodDefinition, Node, ObjectProperty } from 'oxc-parser';
-import { CAPTURE_KEY } from './captured.ts';
+import { CAPTURE_KEY, CAPTURE_VERSION } from './captured.ts';
+import { DIRECTIVE } from './directive.ts';
 import { SourceError } from './source-error.ts';
 import { ancestors, type FunctionNode, type Syntax } from './syntax.ts';
 
@@ -23,18 +24,30 @@ export interface Rewrite {
 }
 
 /** Declares the attacher. It also gives back the name that an anonymous function loses by being an argument. */
-export function declareAttacher({ edits, attacher }: Rewrite): void {
+export function declareAttacher({ syntax, edits, attacher }: Rewrite): void {
   edits.append(`
 function ${attacher}(kernel, describe) {
   const { Object, Symbol } = globalThis;
-  const capture = describe(kernel);
-  if (!kernel.name) Object.defineProperty(kernel, 'name', { value: capture.name });
+  const [name, line, source, packedTree, names = {}, reassigned = []] = describe(kernel);
+  const capture = { version: ${CAPTURE_VERSION}, file: ${literalOf(syntax.file)}, name, line, source, packedTree, names, reassigned };
+  if (!kernel.name) Object.defineProperty(kernel, 'name', { value: name });
   return Object.defineProperty(kernel, Symbol.for('${CAPTURE_KEY}'), { value: capture, configurable: true });
 }
 `);
 }
 
-/** `capture` is the text of an object literal, on one line. */
+/** JavaScript for some data, on one line. */
+export function literalOf(data: unknown): string {
+  return (
+    JSON.stringify(data)
+      // JavaScript counts these two as line breaks.
+      .replace(/[\u2028\u2029]/g, (separator) => `\\u${separator.charCodeAt(0).toString(16)}`)
+      // Without the directive's text, code that is already captured takes the fast path through a second transform.
+      .replaceAll(DIRECTIVE, DIRECTIVE.replace(' ', '\\x20'))
+  );
+}
+
+/** `capture` is the text of the array that the attacher takes apart, on one line. */
 export function attach(rewrite: Rewrite, kernel: FunctionNode, capture: string): void {
   const parent = rewrite.syntax.parents.get(kernel)!;
   // A function expression's own name is not in scope beside it, so the attacher passes the function in under that name.

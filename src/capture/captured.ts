@@ -8,7 +8,7 @@ import { unpackTree } from './packed-tree.ts';
 export const CAPTURE_KEY = 'tilework.capture';
 
 /** Packages ship captured code, so any change to `Capture` or to a packed tree needs a new number. */
-export const CAPTURE_VERSION = 2;
+export const CAPTURE_VERSION = 3;
 
 export interface Capture {
   readonly version: number;
@@ -42,11 +42,18 @@ const unpacked = new WeakMap<PackedCapture, Capture>();
 /** The capture of a function, or undefined if the transform attached none. */
 export function captureOf(fn: object): Capture | undefined {
   const packed = (fn as Record<symbol, PackedCapture | undefined>)[Symbol.for(CAPTURE_KEY)];
-  // One of another version cannot be unpacked. The compiler refuses it by its version.
-  if (packed && !unpacked.has(packed))
-    unpacked.set(packed, {
-      ...packed,
-      tree: packed.version === CAPTURE_VERSION ? unpackTree(packed.packedTree, packed.source) : '{}',
-    });
+  if (packed && !unpacked.has(packed)) {
+    // One of another version cannot be unpacked. The compiler refuses it by its version.
+    const tree = packed.version === CAPTURE_VERSION ? unpackTree(packed.packedTree, packed.source) : {};
+    unpacked.set(packed, { ...packed, tree: treeToJson(tree) });
+  }
   return packed && unpacked.get(packed);
+}
+
+/** Stands in for a literal such as 1e999, which `JSON.parse` reads but `JSON.stringify` writes as null. */
+const INFINITE = { infinite: true };
+
+function treeToJson(tree: unknown): string {
+  const json = JSON.stringify(tree, (_, value: unknown) => (value === Infinity ? INFINITE : value));
+  return json.replaceAll(JSON.stringify(INFINITE), '1e999');
 }

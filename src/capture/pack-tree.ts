@@ -1,39 +1,44 @@
 /** Writes a packed tree (see `packed-tree.ts`). Only the build needs this half. */
-import { DIGITS, FIRST_DIGIT, SHAPES, SPELLED, TAG, tokensOf } from './packed-tree.ts';
+import { COMMON, Cursor, DIGITS, FIRST_DIGIT, FIRST_SHAPE, SHAPES, SPELLED, TAG } from './packed-tree.ts';
 
 type Entries = Readonly<Record<string, unknown>>;
 
-/** `json` is a tree whose offsets are into `source`. */
-export function packTree(json: string, source: string): string {
-  const tokens = tokensOf(source);
+/** The tree's offsets are into `source`. */
+export function packTree(tree: unknown, source: string): string {
+  const cursor = new Cursor(source);
+  const { tokens } = cursor;
   const tokenFrom = new Map<unknown, number>(tokens.map(({ start }, k) => [start, k]));
   const tokenAfter = new Map<unknown, number>(tokens.map(({ end }, k) => [end, k + 1]));
-  let token = 0;
 
-  const skipTo = (next: number): string => {
-    const gap = next - token;
-    token = next;
-    return whole(gap < 0 ? -2 * gap - 1 : 2 * gap);
+  const moveTo = (tag: number, token: number): string => {
+    const gap = token - cursor.at;
+    cursor.at = token;
+    return gap === 0 ? '' : whole(tag) + whole(gap < 0 ? -2 * gap - 1 : 2 * gap);
   };
 
   function pack(value: unknown): string {
-    if (value === null || typeof value === 'boolean') return whole(TAG[`${value}`]);
+    if (COMMON.includes(value)) return whole(TAG.firstCommon + COMMON.indexOf(value));
     if (typeof value === 'number') return whole(TAG.number) + text(String(value));
     if (typeof value === 'string') return whole(TAG.string) + text(value);
-    if (Array.isArray(value)) return whole(TAG.array) + list(value.map(pack));
+    if (Array.isArray(value)) return whole(TAG.array) + list(cursor.list(value.length, (k) => pack(value[k])));
     const node = value as Entries;
     const [first, after] = [tokenFrom.get(node.start), tokenAfter.get(node.end)];
     const shape = SHAPES.findIndex((candidate) => fits(node, candidate, source));
     if (shape < 0 || first === undefined || after === undefined)
       return whole(TAG.object) + list(Object.entries(node).map(([key, entry]) => text(key) + pack(entry)));
-    const opening = whole(TAG.firstShape + shape) + skipTo(first);
-    const values = SHAPES[shape].slice(1).map((key) => (key in SPELLED ? '' : pack(node[key])));
-    return opening + values.join('') + skipTo(after);
+    const opening = moveTo(TAG.moveStart, first);
+    let values = '';
+    cursor.walk(SHAPES[shape].slice(1), (key) => {
+      values += pack(node[key]);
+      return node[key];
+    });
+    return opening + moveTo(TAG.moveEnd, after) + whole(FIRST_SHAPE + shape) + values;
   }
-  return pack(JSON.parse(json));
+  return pack(tree);
 }
 
-function fits(node: Entries, [type, ...keys]: readonly string[], source: string): boolean {
+function fits(node: Entries, [type, ...parts]: readonly string[], source: string): boolean {
+  const keys = parts.filter((part) => /[a-z]/.test(part));
   if (node.type !== type || Object.keys(node).length !== ['type', 'start', 'end', ...keys].length) return false;
   const spelling = source.slice(node.start as number, node.end as number);
   return keys.every((key) => (key in SPELLED ? node[key.slice(1)] === SPELLED[key](spelling) : key in node));

@@ -3,53 +3,62 @@
  * package's own trees would be a third of a page's download.
  *
  * The string lists whole numbers, most of them one character each. A value starts with a `TAG`, or with the number of
- * a *shape*: a node's type and its keys. Such a node goes on with the tokens to skip before it, the value of each key,
- * and the tokens that are left of it. Any other node is spelled out as an object.
+ * a *shape*, which is followed by the value of each of its keys. A node's offsets come from walking its shape along the
+ * source's tokens. Where that would go wrong, as at a parenthesis, a correction comes before the shape's number.
+ * A node that fits no shape is spelled out as an object.
  */
 
-export const TAG = { null: 0, false: 1, true: 2, number: 3, string: 4, array: 5, object: 6, firstShape: 7 } as const;
+export const TAG = { number: 0, string: 1, array: 2, object: 3, moveStart: 4, moveEnd: 5, firstCommon: 6 } as const;
 
-/** A key after `$` takes its value from the node's text, by `SPELLED`. */
+/** Values that have a tag of their own. */
+export const COMMON: readonly unknown[] = [null, false, true, ...'init const let = + - * / < === ++'.split(' ')];
+
+export const FIRST_SHAPE: number = TAG.firstCommon + COMMON.length;
+
+/**
+ * A node's type, and then its parts as they are usually written. A word in lower case is a key, and one after `$` takes
+ * its value from the node's text. Each `_` stands for a token of the node's own, and `<` goes back by one.
+ */
 export const SHAPES: readonly (readonly string[])[] = [
-  'Identifier $name',
-  'Literal $value $raw',
-  'Literal value $raw',
-  'ThisExpression',
-  'CallExpression callee arguments',
-  'MemberExpression object property',
-  'MemberExpression object property computed',
+  'Identifier $name _',
+  'Literal $value $raw _',
+  'Literal value $raw _',
+  'ThisExpression _',
+  'CallExpression callee _ arguments _',
+  'MemberExpression object _ property',
+  'MemberExpression object _ property _ computed',
   'BinaryExpression left operator right',
   'LogicalExpression left operator right',
-  'AssignmentExpression operator left right',
+  'AssignmentExpression left operator right',
   'UnaryExpression operator argument prefix',
-  'UpdateExpression operator argument',
-  'ConditionalExpression test consequent alternate',
-  'ArrayExpression elements',
-  'ObjectExpression properties',
-  'Property kind key value',
-  'Property kind key value shorthand',
-  'SpreadElement argument',
-  'ArrayPattern elements',
-  'ObjectPattern properties',
-  'AssignmentPattern left right',
-  'ArrowFunctionExpression params body',
-  'ArrowFunctionExpression expression params body',
-  'FunctionExpression params body',
-  'FunctionDeclaration id params body',
-  'VariableDeclaration kind declarations',
+  'UpdateExpression argument operator',
+  'ConditionalExpression test _ consequent _ alternate',
+  'ArrayExpression _ elements _',
+  'ObjectExpression _ properties _',
+  'Property kind key _ value',
+  'Property kind key < value shorthand',
+  'SpreadElement _ _ _ argument',
+  'ArrayPattern _ elements _',
+  'ObjectPattern _ properties _',
+  'AssignmentPattern left _ right',
+  'ArrowFunctionExpression _ params _ _ _ body',
+  'ArrowFunctionExpression expression _ params _ _ _ body',
+  'FunctionExpression _ params _ body',
+  'FunctionDeclaration _ id _ params _ body',
+  'VariableDeclaration kind _ declarations _',
   'VariableDeclarator id',
-  'VariableDeclarator id init',
-  'BlockStatement body',
-  'ExpressionStatement expression',
-  'ReturnStatement',
-  'ReturnStatement argument',
-  'IfStatement test consequent',
-  'IfStatement test consequent alternate',
-  'ForStatement init test update body',
-  'ForOfStatement left right body',
-  'WhileStatement test body',
-  'BreakStatement',
-  'ContinueStatement',
+  'VariableDeclarator id _ init',
+  'BlockStatement _ body _',
+  'ExpressionStatement expression _',
+  'ReturnStatement _ _',
+  'ReturnStatement _ argument _',
+  'IfStatement _ _ test _ consequent',
+  'IfStatement _ _ test _ consequent _ alternate',
+  'ForStatement _ _ init _ test _ update _ body',
+  'ForOfStatement _ _ left _ right _ body',
+  'WhileStatement _ _ test _ body',
+  'BreakStatement _ _',
+  'ContinueStatement _ _',
 ].map((shape) => shape.split(' '));
 
 export const SPELLED: Readonly<Record<string, (text: string) => unknown>> = {
@@ -62,52 +71,79 @@ export const SPELLED: Readonly<Record<string, (text: string) => unknown>> = {
 export const FIRST_DIGIT = 35;
 export const DIGITS = 91;
 
-/** Words, and single marks. Counting in these makes most gaps between nodes 0 or 1. */
-export function tokensOf(source: string): { start: number; end: number }[] {
-  return Array.from(source.matchAll(/[\w$]+|\S/g), ({ index, 0: text }) => ({
-    start: index,
-    end: index + text.length,
-  }));
+/** A place among a source's *tokens*: its words, numbers and single marks. Packing and unpacking move it alike. */
+export class Cursor {
+  at = 0;
+  readonly tokens: readonly { start: number; end: number; text: string }[];
+
+  constructor(source: string) {
+    this.tokens = Array.from(source.matchAll(/\d[\w.]*|[\w$]+|\S/g), ({ index, 0: text }) => ({
+      start: index,
+      end: index + text.length,
+      text,
+    }));
+  }
+
+  /** Goes over a shape's parts. `visit` handles the value of a key, and gives it. */
+  walk(parts: readonly string[], visit: (key: string) => unknown): void {
+    for (const part of parts) {
+      if (part === '_') this.at++;
+      else if (part === '<') this.at--;
+      else if (!(part in SPELLED)) {
+        const value = visit(part);
+        if (part === 'operator') this.at += (value as string).length;
+      }
+    }
+  }
+
+  /** Goes over an array's items, and the comma after each. */
+  list<T>(length: number, visit: (index: number) => T): T[] {
+    return Array.from({ length }, (_, index) => {
+      const item = visit(index);
+      if (this.tokens[this.at]?.text === ',') this.at++;
+      return item;
+    });
+  }
 }
 
-/** Gives the tree's JSON. */
-export function unpackTree(packed: string, source: string): string {
-  const tokens = tokensOf(source);
+export function unpackTree(packed: string, source: string): unknown {
+  const cursor = new Cursor(source);
   let at = 0;
-  let token = 0;
 
   const whole = (): number => {
     let total = 0;
     for (; packed[at] === '~'; at++) total += DIGITS;
     return total + packed.charCodeAt(at++) - FIRST_DIGIT;
   };
-  // An odd gap leads backwards, as from the key of `{ x }` to its value.
-  const skip = (): number => {
-    const gap = whole();
-    return (token += gap % 2 ? -(gap + 1) / 2 : gap / 2);
+  const signed = (): number => {
+    const number = whole();
+    return number % 2 ? -(number + 1) / 2 : number / 2;
   };
   const text = (): string => {
     const length = whole();
     return packed.slice(at, (at += length));
   };
-  const list = (item: () => string): string => Array.from({ length: whole() }, item).join();
-  const json = (value: unknown): string => (value === Infinity ? '1e999' : JSON.stringify(value));
 
-  function value(): string {
+  function value(moveEnd = 0): unknown {
     const tag = whole();
-    if (tag <= TAG.true) return json([null, false, true][tag]);
-    if (tag === TAG.number) return json(Number(text()));
-    if (tag === TAG.string) return json(text());
-    if (tag === TAG.array) return `[${list(value)}]`;
-    if (tag === TAG.object) return `{${list(() => `${json(text())}:${value()}`)}}`;
-    const [type, ...keys] = SHAPES[tag - TAG.firstShape];
-    const { start } = tokens[skip()];
-    const values = keys.map((key) => (key in SPELLED ? undefined : value()));
-    const { end } = tokens[skip() - 1];
-    const entries = keys.map(
-      (key, k) => `"${key.replace('$', '')}":${values[k] ?? json(SPELLED[key](source.slice(start, end)))},`,
-    );
-    return `{"type":"${type}",${entries.join('')}"start":${start},"end":${end}}`;
+    if (tag === TAG.number) return Number(text());
+    if (tag === TAG.string) return text();
+    if (tag === TAG.array) return cursor.list(whole(), () => value());
+    if (tag === TAG.object) return Object.fromEntries(Array.from({ length: whole() }, () => [text(), value()]));
+    if (tag === TAG.moveEnd) return value(signed());
+    if (tag === TAG.moveStart) {
+      cursor.at += signed();
+      return value();
+    }
+    if (tag < FIRST_SHAPE) return COMMON[tag - TAG.firstCommon];
+    const [type, ...parts] = SHAPES[tag - FIRST_SHAPE];
+    const node: Record<string, unknown> = { type };
+    const { start } = cursor.tokens[cursor.at];
+    cursor.walk(parts, (key) => (node[key] = value()));
+    cursor.at += moveEnd;
+    const { end } = cursor.tokens[cursor.at - 1];
+    for (const part of parts) if (part in SPELLED) node[part.slice(1)] = SPELLED[part](source.slice(start, end));
+    return Object.assign(node, { start, end });
   }
   return value();
 }

@@ -4,8 +4,7 @@
  */
 import MagicString from 'magic-string';
 import type { Node } from 'oxc-parser';
-import { attach, declareAttacher, type Rewrite } from './attach.ts';
-import { CAPTURE_VERSION } from './captured.ts';
+import { attach, declareAttacher, literalOf, type Rewrite } from './attach.ts';
 import { DIRECTIVE } from './directive.ts';
 import { type Excerpt, excerpt } from './excerpt.ts';
 import { findKernels } from './find-kernels.ts';
@@ -21,8 +20,13 @@ export interface Transformed {
   sourceMap(source: string): string;
 }
 
+export interface CaptureOptions {
+  /** Leaves comments, types and spaces out of the source that errors show. The package's own kernels are built so. */
+  readonly terse?: boolean;
+}
+
 /** Gives undefined for a module with no kernel. The extension of `file` tells TypeScript from JavaScript. */
-export function captureKernels(module: SourceModule): Transformed | undefined {
+export function captureKernels(module: SourceModule, { terse = false }: CaptureOptions = {}): Transformed | undefined {
   if (!module.text.includes(DIRECTIVE)) return undefined;
   const syntax = parse(module);
   const { kernels, directives } = findKernels(syntax);
@@ -33,8 +37,8 @@ export function captureKernels(module: SourceModule): Transformed | undefined {
   const outsideNames = resolveNames(syntax);
   for (const { start, end } of directives) edits.remove(start, end);
   for (const kernel of kernels) {
-    const lines = excerpt(module.text, kernel, directives);
-    attach(rewrite, kernel, captureLiteral(nameOf(syntax, kernel), module.file, lines, outsideNames(kernel)));
+    const lines = excerpt(syntax, kernel, directives, terse);
+    attach(rewrite, kernel, captureLiteral(nameOf(syntax, kernel), lines, outsideNames(kernel)));
   }
   declareAttacher(rewrite);
   return {
@@ -80,12 +84,13 @@ function keySpelling(key: Node, computed: boolean): string {
   return computed ? '' : spelling(key);
 }
 
-function captureLiteral(name: string, file: string, lines: Excerpt, { names, reassigned }: OutsideNames): string {
-  const data = JSON.stringify({ version: CAPTURE_VERSION, name, file, ...lines, reassigned })
-    // JavaScript counts these two as line breaks.
-    .replace(/[\u2028\u2029]/g, (separator) => `\\u${separator.charCodeAt(0).toString(16)}`)
-    // Without the directive's text, code that is already captured takes the fast path through a second transform.
-    .replaceAll(DIRECTIVE, DIRECTIVE.replace(' ', '\\x20'));
-  const readers = names.map((outside) => `["${outside}"]: () => ${outside}`);
-  return `{ ${data.slice(1, -1)}, "names": { ${readers.join(', ')} } }`;
+function captureLiteral(
+  name: string,
+  { line, source, packedTree }: Excerpt,
+  { names, reassigned }: OutsideNames,
+): string {
+  const items = [name, line, source, packedTree].map(literalOf);
+  if (names.length > 0) items.push(`{ ${names.map((outside) => `["${outside}"]: () => ${outside}`).join(', ')} }`);
+  if (reassigned.length > 0) items.push(literalOf(reassigned));
+  return `[${items.join(', ')}]`;
 }

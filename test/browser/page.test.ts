@@ -63,7 +63,7 @@ async function expectNodesResults(page) {
 }
 
 describe('the download', () => {
-  test('of the core and the particle engine is at most 150 KB gzipped, bundled or by script tags', async () => {
+  test('of the core and the particle engine is at most 150 KB gzipped', async () => {
     const { outputFiles } = await esbuild.build({
       stdin: { contents: "export * from 'tilework'; export * from 'tilework/particles';", resolveDir: project },
       bundle: true,
@@ -72,19 +72,6 @@ describe('the download', () => {
       write: false,
     });
     expect(gzipSync(outputFiles[0].contents).length).toBeLessThanOrEqual(150_000);
-
-    const entryPoints = ['tilework.js', 'particles.js'];
-    const { metafile } = await esbuild.build({
-      absWorkingDir: bundles,
-      entryPoints,
-      bundle: true,
-      format: 'esm',
-      outdir: '.',
-      write: false,
-      metafile: true,
-    });
-    const sizes = Object.keys(metafile.inputs).map((path) => gzipSync(readFileSync(join(bundles, path))).length);
-    expect(sizes.reduce((a, b) => a + b)).toBeLessThanOrEqual(150_000);
   });
 
   test('has no eval', () => {

@@ -12,8 +12,10 @@ const K = "'use kernel';";
 const transform = (text, file = 'scene.ts') => captureKernels({ file, text });
 
 /** Runs a module that assigns to `result`, and gives that. */
-function run(text) {
-  const { code, errors } = transformSync('scene.ts', transform(text).code, { sourceType: 'module' });
+function run(text, options?) {
+  const { code, errors } = transformSync('scene.ts', captureKernels({ file: 'scene.ts', text }, options).code, {
+    sourceType: 'module',
+  });
   expect(errors).toEqual([]);
   const script = code.replace(/^export (default |\{\};)?/gm, '');
   // oxlint-disable-next-line typescript/no-implied-eval
@@ -159,6 +161,15 @@ describe('the tree', () => {
   });
 });
 
+test('a terse capture has the same tree and lines, and a source with only the code', () => {
+  const text = `result = function <T>(a: T, { b }: {\n b: number }): string { // why\n  ${K}\n  return typeof a + ' , ' + \` \${b} \`; } // tail`;
+  const terse = captureOf(run(text, { terse: true }));
+  expect(terse.source).toBe("function(a,{b}\n){\n\nreturn typeof a+' , '+` ${b} `;}");
+  expect(shapeOf(terse)).toEqual(shapeOf(capture(text)));
+  const spans = nodesOf(terse.tree).map(({ start, end }) => terse.source.slice(start, end));
+  expect(spans).toEqual(expect.arrayContaining(['a', 'typeof a', "typeof a+' , '"]));
+});
+
 describe('a packed tree', () => {
   /** The parser's own tree, without the properties that a capture leaves out. */
   const treeOf = (source) =>
@@ -172,8 +183,8 @@ describe('a packed tree', () => {
     ['long gaps, lists and strings', `f(/* ${'a '.repeat(300)} */ ${'1, '.repeat(300)} "${'~🙂'.repeat(300)}")`],
     ['a whole module', readFileSync('scripts/build.js', 'utf8')],
   ])('gives back %s', (_, source) => {
-    const tree = treeOf(source);
-    expect(JSON.parse(unpackTree(packTree(tree, source), source))).toEqual(JSON.parse(tree));
+    const tree = JSON.parse(treeOf(source));
+    expect(unpackTree(packTree(tree, source), source)).toEqual(tree);
   });
 
   test('of another version is left unread, for the compiler to refuse', () => {
