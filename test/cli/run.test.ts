@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { createSimulation, lattice, lennardJones } from 'tilework/particles';
 import { expect, test } from 'vitest';
 import { createProject } from '../plugin/project.ts';
-import { KINDS, onEveryDevice } from '../support/devices.ts';
+import { KINDS, onEveryDevice, widestOf } from '../support/devices.ts';
 import { requirePrograms } from '../support/requirements.ts';
 import { jsonLines, MAIN, melt, startTilework, tilework } from './command.ts';
 
@@ -22,7 +22,9 @@ function stepsIn(folder) {
 onEveryDevice((open, kind) => {
   test('prints as JSON what the library gives, at the first step, every reportEvery and the last', async () => {
     const folder = createProject({ 'scene.ts': melt('steps: 99, reportEvery: 3') });
-    const args = ['run', 'scene.ts', '--json', '--device', kind, '--threads', '1', '--precision=f64', '--steps=7'];
+    const { precision } = widestOf(kind);
+    const flags = ['--device', kind, '--threads', '1', `--precision=${precision}`, '--steps=7'];
+    const args = ['run', 'scene.ts', '--json', ...flags];
     const { stdout, stderr, status } = tilework(folder, args);
 
     const simulation = await createSimulation(
@@ -32,7 +34,7 @@ onEveryDevice((open, kind) => {
         forces: [lennardJones({ epsilon: 1, sigma: 1, cutoff: 2.5 })],
         timestep: 0.005,
       },
-      { device: await open({ precision: 'f64' }) },
+      { device: await open({ precision }) },
     );
     const expected = [];
     for (const count of [0, 3, 3, 1]) expected.push(await simulation.step(count).then(() => simulation.observe()));

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { openTrajectory, readFrame } from 'tilework/formats';
+import { openTrajectory, readFrame, readFrames } from 'tilework/formats';
 import { expect, test } from 'vitest';
 import { requirePrograms } from '../support/requirements.ts';
 import { edited, sampleFrame, scratchFolder } from './samples.ts';
@@ -90,6 +90,19 @@ if (existsSync(reference)) {
   const { files } = JSON.parse(readFileSync(new URL('expected.json', reference), 'utf8'));
   test.for(Object.keys(files))('gives the known values of %s, or refuses it', async (name) => {
     const expected = files[name];
+    if (/xyz/.test(expected.format)) {
+      const frames = [];
+      for await (const { count, box = null, fields, species } of readFrames(new URL(name, reference))) {
+        const lowest = {
+          id: null,
+          species: species[fields.type[0] - 1],
+          position: [...fields.position.subarray(0, 3)],
+        };
+        frames.push({ count, box, lowest });
+      }
+      const { particle_count: count, box, lowest } = expected;
+      return expect(frames).toEqual(expected.frames ?? [{ count, box, lowest }]);
+    }
     const reading = readFrame(new URL(name, reference));
     if (expected.atom_style !== 'atomic') {
       return expect(reading).rejects.toThrow(/:\d+: .*(not supported|not a LAMMPS data file)/);
