@@ -17,7 +17,7 @@ import type { Target } from './syntax/context.ts';
 import { lowerFunction } from './syntax/lower.ts';
 
 /** Whether to fuse is left to the GPU's own compiler. */
-export const GPU_TARGET: Target = { precision: 'mixed', fuses: false, logs: false };
+export const GPU_TARGET: Target = { precision: 'mixed', fuses: false, softDoubles: true, logs: false };
 
 export function compileForCpu(kernel: KernelIr, dimensions: number, lanes: number): MachineKernel {
   const chunk = toChunk({ ...kernel, body: trimCountedLoops(tidy(kernel.body)) }, dimensions);

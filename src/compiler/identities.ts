@@ -117,6 +117,11 @@ const RULES: Partial<Record<OperationName, Rule>> = {
         ...arms.map((arm) => builder.convert(arm, type)),
       );
     }
+    if (type === 'f32' && a.kind === 'operation' && ['add', 'subtract', 'multiply'].includes(a.name)) {
+      // An f64 has over twice the digits, so rounding to it first changes no result of two f32s.
+      const [first, second] = a.args.map((operand) => narrowed(builder, operand));
+      if (first && second) return builder.operation(a.name, first, second);
+    }
     if (!isOperation(a, 'convert')) return undefined;
     const [origin] = a.args;
     // A step that lost nothing can be skipped.

@@ -91,6 +91,34 @@ export function divide(a: number, b: number): number {
   return pack(sign, first - second + BIAS + 6, [quotient[0], quotient[1] | Number(!isZero(rest))]);
 }
 
+export function remainder(a: number, b: number): number {
+  'use kernel';
+  if (!isBounded(a) || !isSizeable(b)) return Number.NaN;
+  if (isBelow(sizeOf(a), sizeOf(b))) return a;
+  const [[first, dividend], [second, divisor]] = [unpack(a), unpack(b)];
+  let rest = dividend;
+  for (let exponent = first; ; exponent--) {
+    if (!isBelow(rest, divisor)) rest = subtractLongs(rest, divisor);
+    if (exponent <= second) return pack(signOf(a), second, rest);
+    rest = shiftLeft(rest, 1);
+  }
+}
+
+/** By squaring, so it is exact wherever the result fits a double. The exponent is a whole number, or not finite. */
+export function wholePower(base: number, exponent: number): number {
+  'use kernel';
+  const size = Math.abs(exponent);
+  if (!isBounded(size) && (isNotANumber(size) || Math.abs(base) === 1)) return Number.NaN;
+  // Past 2^30 every power has overflowed, or is 0 or ±1, and only the exponent's last bit matters.
+  let left = size < 2 ** 30 ? size | 0 : (2 ** 30) | (size & 1);
+  let [power, square] = [doubleFromWords(BIAS << 20, 0), base];
+  for (; left > 0; left >>= 1) {
+    if (left & 1) power *= square;
+    square *= square;
+  }
+  return exponent < 0 ? 1 / power : power;
+}
+
 export function sqrt(a: number): number {
   'use kernel';
   if (signOf(a) !== 0 && isSizeable(a)) return Number.NaN;

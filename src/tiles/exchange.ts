@@ -7,21 +7,19 @@
 import { reserve } from '../compiler/intrinsics.ts';
 import { any, incoming, input, local, type ReadonlyElements } from '../data/access.ts';
 import type { TileBuffer } from '../data/buffer.ts';
-import { bool, f64, i32, type StructSchema, struct } from '../data/schema.ts';
+import { bool, i32, type StructSchema, struct } from '../data/schema.ts';
 import type { Vec3 } from '../data/vector.ts';
 import { vertex } from '../program/kernel.ts';
 import { type Program, repeatWhile, sequence } from '../program/program.ts';
 import type { Cut } from './partition.ts';
-import { contains, RegionSchema, type WideVector, wrap } from './space.ts';
+import { contains, type WideVector, wrap } from './space.ts';
 import type { TileSet } from './tile-set.ts';
 
-/** Any struct with a finite, wide position. */
+/** Any struct with a finite position. The tiles' borders are rounded to its type. */
 export type Located = StructSchema<{ position: typeof WideVector }>;
 
 /** `back` is the peer's port for this tile. */
 const Port = struct({ peer: i32, back: i32, filled: i32 });
-
-const CutSchema = struct({ axis: i32, at: f64, below: i32, above: i32 });
 
 /** A fluid's tile sends about 10 records through a face at a time, so one round is usually enough. */
 const BATCH = 24;
@@ -45,8 +43,9 @@ export function createExchange<S extends Located>(
   );
   const mailboxes = tiles.arrays(records.schema, (tile) => batch * peers[tile].length);
   const more = tiles.shared(bool, 1);
-  const map = { space, regions: tiles.shared(RegionSchema, regions), cuts: tiles.shared(CutSchema, cuts) };
   const { schema } = records;
+  const { Region, Cut } = mapSchemas(schema);
+  const map = { space, regions: tiles.shared(Region, regions), cuts: tiles.shared(Cut, cuts) };
   const { offer, accept } = kernels.get(schema) ?? { offer: offering(schema), accept: accepting(schema) };
   kernels.set(schema, { offer, accept });
   const round = sequence(
@@ -65,7 +64,15 @@ function peersOf({ count, links }: TileSet): number[][] {
   return peers.map((set) => [...set].sort((a, b) => a - b));
 }
 
+function mapSchemas({ fields: { position } }: Located) {
+  return {
+    Region: struct({ low: position, high: position }),
+    Cut: struct({ axis: i32, at: position.fields.x, below: i32, above: i32 }),
+  };
+}
+
 function offering(Record: Located) {
+  const { Region, Cut } = mapSchemas(Record);
   const parameters = {
     records: local(Record),
     counts: local(i32),
@@ -73,9 +80,9 @@ function offering(Record: Located) {
     mailboxes: local(Record),
     batch: i32,
     more: any(),
-    space: RegionSchema,
-    regions: input(RegionSchema),
-    cuts: input(CutSchema),
+    space: Region,
+    regions: input(Region),
+    cuts: input(Cut),
   };
   return vertex(parameters, (tile, { records, counts, ports, mailboxes, batch, more, space, regions, cuts }) => {
     'use kernel';

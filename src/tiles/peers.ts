@@ -20,12 +20,7 @@ const MOST_IMAGES = 50_000;
  */
 export function halfShellOf({ space, regions }: Partition, reach: number): Link[] {
   const periods = space.high.sub(space.low);
-  const images = AXES.reduce((count, axis) => count * (1 + 2 * Math.ceil(reach / periods[axis])), 1);
-  if (images > MOST_IMAGES) {
-    throw new RangeError(
-      `the box (${AXES.map((axis) => periods[axis]).join(' × ')}) is too small for the cutoff: each particle would meet more than ${MOST_IMAGES} images of it`,
-    );
-  }
+  requireFewImages(space, reach);
   const links: Link[] = [];
   for (const [to, target] of regions.entries()) {
     for (const [from, source] of regions.entries()) {
@@ -40,6 +35,16 @@ export function halfShellOf({ space, regions }: Partition, reach: number): Link[
     }
   }
   return links;
+}
+
+export function requireFewImages(space: Region, reach: number): void {
+  const periods = space.high.sub(space.low);
+  const images = AXES.reduce((count, axis) => count * (1 + 2 * Math.ceil(reach / periods[axis])), 1);
+  if (images > MOST_IMAGES) {
+    throw new RangeError(
+      `the box (${AXES.map((axis) => periods[axis]).join(' × ')}) is too small for the cutoff: each particle would meet more than ${MOST_IMAGES} images of it`,
+    );
+  }
 }
 
 function shiftsAlong(axis: Axis, source: Region, target: Region, period: number, reach: number): number[] {

@@ -1,5 +1,5 @@
 /** Each test is written once, and runs on every device. */
-import { createDevice, type Device, type DeviceOptions, type Precision } from 'tilework';
+import { createDevice, type Device, type DeviceOptions, f32, f64, type Precision } from 'tilework';
 import { afterAll, beforeEach, describe, type TestContext } from 'vitest';
 import { requireGpu } from './gpu.ts';
 import { requirePrograms } from './requirements.ts';
@@ -13,6 +13,13 @@ export const CPU_KINDS = ['js', 'wasm', 'native'] as const;
 
 export function precisionsOf(kind: Kind): Precision[] {
   return kind === 'webgpu' ? ['mixed'] : ['mixed', 'f64'];
+}
+
+/** The widest float that a kind's buffers hold. */
+export function widestOf(kind: Kind) {
+  return kind === 'webgpu'
+    ? ({ precision: 'mixed', wide: f32, round: Math.fround } as const)
+    : ({ precision: 'f64', wide: f64, round: Number } as const);
 }
 
 /** The command that the native device builds with. */

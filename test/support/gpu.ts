@@ -9,7 +9,8 @@ let listing: ReturnType<typeof listDevices> | undefined;
 export async function requireGpu(context: TestContext): Promise<void> {
   listing ??= listDevices();
   const { available, detail } = (await listing).find(({ kind }) => kind === 'webgpu')!;
-  if (!available) skipFor(context, `this test needs a GPU, or SwiftShader from Debian's chromium: ${detail}`);
+  if (!available || !process.env.VK_ICD_FILENAMES)
+    skipFor(context, `this test needs SwiftShader from Debian's chromium, or a driver in VK_ICD_FILENAMES (${detail})`);
 }
 
 /** It has WebGPU's default limits, and lasts for one test. */

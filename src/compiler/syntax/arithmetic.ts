@@ -1,6 +1,7 @@
 /** JavaScript's operators on numbers. */
 
 import { pow, remainder } from '../../math/elementary.ts';
+import * as soft from '../../math/soft-double.ts';
 import type { Value } from '../ir.ts';
 import type { OperationName } from '../operations.ts';
 import type { Context } from './context.ts';
@@ -140,7 +141,7 @@ function modulo(context: Context, dividend: Numeric, b: Numeric): KernelValue {
   if (!isWhole(type)) return callElementary(context, remainder, [a, b]);
   const exact = callElementary(
     context,
-    remainder,
+    context.target.softDoubles ? soft.remainder : remainder,
     [a, b].map((number) => scalar(valueAs(context, number, 'f64'))),
   );
   return numberOf((exact as Scalar).value, 'whole');
@@ -154,7 +155,7 @@ function power(context: Context, base: Numeric, exponent: Numeric): KernelValue 
   if (!Number.isInteger(n) || Math.abs(n) > LARGEST_UNROLLED_POWER) {
     return callElementary(
       context,
-      pow,
+      whole && context.target.softDoubles ? soft.wholePower : pow,
       [base, exponent].map((x) => (whole ? scalar(valueAs(context, x, 'f64')) : x)),
     );
   }

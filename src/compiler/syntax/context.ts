@@ -14,6 +14,8 @@ export interface Target {
   readonly precision: Precision;
   /** Whether `a * b + c` rounds once. */
   readonly fuses: boolean;
+  /** Whether f64 is worked in integers, so that a function of many f64 steps is slow to build. */
+  readonly softDoubles?: boolean;
   /** Whether kernels may call `console`, as only the `js` device's may. */
   readonly logs: boolean;
 }

@@ -1,5 +1,6 @@
 /** Compiles each kernel once for a GPU. Kernels that come out as the same text share their pipelines. */
 
+import { nextTask } from '#threads';
 import { compileForGpu, GPU_TARGET } from '../../compiler/compile.ts';
 import { KernelError, locationOf } from '../../compiler/diagnostic.ts';
 import { argumentOffsets, FIRST_SLOT, type Shader } from '../../compiler/shader.ts';
@@ -44,7 +45,7 @@ export class PipelineCache {
     for (const launch of launches) {
       const forms = builds.get(launch.kernel) ?? new Map<string, Promise<void>>();
       if (this.get(launch) || forms.has(formOf(launch))) continue;
-      turn = turn?.then(() => new Promise((resolve) => setTimeout(resolve))) ?? Promise.resolve();
+      turn = turn?.then(nextTask) ?? Promise.resolve();
       builds.set(
         launch.kernel,
         forms.set(
@@ -78,6 +79,7 @@ export class PipelineCache {
         'Pass a large table as a buffer, declared as input(...).',
       );
     }
+    await nextTask();
     // The control words take one storage binding.
     const shader = compileForGpu(lowered, size.length, twinsOf(launch), limits.maxStorageBuffersPerShaderStage - 1);
     const building = this.pipelines.get(shader.text) ?? this.build(shader);
