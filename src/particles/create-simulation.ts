@@ -4,10 +4,10 @@ import * as v from 'valibot';
 import { createDevice } from '../devices/create-device.ts';
 import { Device } from '../devices/device.ts';
 import type { Frame } from '../formats/frame.ts';
+import { CpuBackend } from './engine/cpu/backend.ts';
 import { Engine } from './engine/engine.ts';
-import { BaseRecord, recordSchema } from './engine/schemas.ts';
-import { reachOf } from './engine/stepper.ts';
-import { TiledParticles } from './engine/tiled-particles.ts';
+import { GpuBackend } from './engine/gpu/backend.ts';
+import { BaseRecord, recordSchema } from './engine/record.ts';
 import { interactionOf } from './forces/interaction.ts';
 import { check, wholeFrom } from './options.ts';
 import { type Scene, scene as checked } from './scene.ts';
@@ -58,8 +58,10 @@ async function start(scene: Scene, device: Device, ownsDevice: boolean, tileCoun
   // LAMMPS lets an input script give the masses, so a data file may well have none.
   if (units !== UNITS.lj && system.count > 0 && !frame.fields.mass)
     throw new TypeError(`the particles have no masses, and only lj units have a default, not ${system.notes.units}`);
+  const onGpu = device.kind === 'webgpu';
   const interaction = interactionOf(
     scene.forces.map((force) => force.bind({ ...system.notes, typeCount: system.typeCount })),
+    onGpu ? 'twice' : 'once',
   );
   refuseStrayFields(frame, interaction.fields);
   const Record = recordSchema(interaction.fields);
@@ -73,22 +75,25 @@ async function start(scene: Scene, device: Device, ownsDevice: boolean, tileCoun
       );
   }
 
-  const placement = { device, system, Record, reach: reachOf(interaction), tileCount };
-  const dynamics = {
+  const setup = {
+    device,
+    system,
+    Record,
+    tileCount,
     interaction,
     timestep,
     halfKick: timestep / (2 * units.kinetic),
     longestStride: interaction.cutoff > 0 ? RUNAWAY_CROSSINGS * Math.max(interaction.cutoff, sizeOf(frame)) : 1e150,
   };
-  const engine = new Engine(placement, dynamics, await TiledParticles.place(placement, fields));
+  const engine = new Engine(await (onGpu ? GpuBackend : CpuBackend).place(setup, fields), interaction);
   const kinetic = (degreesOfFreedom(system.count) * units.boltzmann * (velocities?.temperature ?? 0)) / units.kinetic;
   try {
     await engine.start(velocities && { seed: velocities.seed ?? 1, kinetic });
   } catch (error) {
-    engine.dispose();
+    engine.backend.dispose();
     throw error;
   }
-  return new Simulation({ device, ownsDevice, engine, system, Record, units, timestep });
+  return new Simulation({ device, ownsDevice, engine, system, Record, units, timestep, forces: scene.forces });
 }
 
 async function frameOf(scene: Scene, device: Device): Promise<Frame> {

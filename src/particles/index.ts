@@ -2,7 +2,7 @@
 
 export type { Region } from '../tiles/space.ts';
 export { createSimulation, type SimulationOptions } from './create-simulation.ts';
-export { SimulationError } from './engine/engine.ts';
+export { SimulationError } from './engine/failure.ts';
 export { type ExternalForceOptions, type ExternalLaw, externalForce } from './forces/external-force.ts';
 export type { ExternalResult, Force, PairResult } from './forces/force.ts';
 export type { Parameter, Particle } from './forces/law.ts';

@@ -1,13 +1,8 @@
 /** A crystal that fills a periodic box. */
 
 import * as v from 'valibot';
-import { input, output } from '../data/access.ts';
-import { f64, i32 } from '../data/schema.ts';
 import { vec3 } from '../data/vector.ts';
-import type { Device } from '../devices/device.ts';
 import type { Frame } from '../formats/frame.ts';
-import { kernel } from '../program/kernel.ts';
-import { WideVector } from '../tiles/space.ts';
 import { check, positive, wholeFrom } from './options.ts';
 import type { ParticleSource } from './scene.ts';
 
@@ -41,16 +36,6 @@ const Options = v.strictObject({
   mass: v.optional(positive),
 });
 
-const place = kernel(
-  { positions: output(WideVector), basis: input(WideVector), nx: i32, ny: i32, spacing: f64 },
-  (i, { positions, basis, nx, ny, spacing }) => {
-    'use kernel';
-    const cell = Math.floor(i / basis.length);
-    const row = Math.floor(cell / nx);
-    positions[i] = basis[i % basis.length].add(WideVector(cell % nx, row % ny, Math.floor(row / ny))).mul(spacing);
-  },
-);
-
 /**
  * @example
  * lattice({ kind: 'fcc', cells: 20, density: 0.8442 }); // 32,000 particles
@@ -62,12 +47,16 @@ export function lattice(options: LatticeOptions): ParticleSource {
   const [nx, ny, nz] = typeof cells === 'number' ? [cells, cells, cells] : cells;
   const count = nx * ny * nz * BASES[kind].length;
   return {
-    async load(device: Device): Promise<Frame> {
-      const [positions, basis] = [device.buffer(WideVector, count), device.buffer(WideVector, BASES[kind])];
-      await device.run(place.over(count, { positions, basis, nx, ny, spacing }));
-      const position = await positions.read(new Float64Array(3 * count));
-      positions.dispose();
-      basis.dispose();
+    async load(): Promise<Frame> {
+      const position = new Float64Array(3 * count);
+      for (let cell = 0, at = 0; cell < nx * ny * nz; cell++) {
+        const row = Math.floor(cell / nx);
+        for (const { x, y, z } of BASES[kind]) {
+          position[at++] = (x + (cell % nx)) * spacing;
+          position[at++] = (y + (row % ny)) * spacing;
+          position[at++] = (z + Math.floor(row / ny)) * spacing;
+        }
+      }
       const vectors = [
         [nx * spacing, 0, 0],
         [0, ny * spacing, 0],

@@ -1,13 +1,15 @@
 /** A *simulation* is a scene that is running on a device. Its calls take effect in the order they are made. */
 
-import type { TypedArray } from '../data/layout.ts';
-import { describe, type Fields } from '../data/schema.ts';
+import { ARRAY_CLASS, layoutOf, type TypedArray } from '../data/layout.ts';
+import { describe, type Fields, i32 } from '../data/schema.ts';
+import { vec3 } from '../data/vector.ts';
 import type { Device } from '../devices/device.ts';
 import { WorkQueue } from '../devices/work-queue.ts';
 import type { Box, Frame } from '../formats/frame.ts';
 import type { Region } from '../tiles/space.ts';
 import type { Engine } from './engine/engine.ts';
-import type { RecordSchema } from './engine/schemas.ts';
+import type { RecordSchema } from './engine/record.ts';
+import type { Force } from './forces/force.ts';
 import { hashArrays } from './state-hash.ts';
 import { requireField, type System, volumeOf, widthOf, wrapAll } from './system.ts';
 import { degreesOfFreedom, type UnitSystem } from './units.ts';
@@ -33,6 +35,7 @@ export interface SimulationParts {
   readonly Record: RecordSchema;
   readonly units: UnitSystem;
   readonly timestep: number;
+  readonly forces: readonly Force[];
 }
 
 export class Simulation {
@@ -42,7 +45,11 @@ export class Simulation {
   readonly box: Box | undefined;
   /** The fields that `read` takes, each with how many numbers it has for a particle. */
   readonly fields: Readonly<Record<string, number>>;
+  /** The scene's forces, whose `parameters` may be changed. */
+  readonly forces: readonly Force[];
   private readonly parts: SimulationParts;
+  private readonly schemas: Fields;
+  private positionBuffer: GPUBuffer | undefined;
   private readonly queue = new WorkQueue('simulation');
 
   /** @internal */
@@ -51,8 +58,11 @@ export class Simulation {
     this.device = parts.device;
     this.count = parts.system.count;
     this.box = structuredClone(parts.system.box);
-    const stored = Object.entries(parts.Record.fields).map(([name, schema]) => [name, widthOf(schema)] as const);
-    this.fields = Object.freeze({ ...Object.fromEntries(stored), force: 3, tile: 1 });
+    this.forces = Object.freeze([...parts.forces]);
+    this.schemas = { ...parts.Record.fields, force: vec3, tile: i32 };
+    this.fields = Object.freeze(
+      Object.fromEntries(Object.entries(this.schemas).map(([name, schema]) => [name, widthOf(schema)])),
+    );
   }
 
   async step(count = 1): Promise<void> {
@@ -80,14 +90,42 @@ export class Simulation {
     });
   }
 
-  /** A field of every particle, as a flat array in id order. Positions are wrapped into a periodic box. */
+  /**
+   * A field of every particle, as a flat array in id order. Positions are wrapped into a periodic box.
+   * `into` is filled and given back. It must be of the kind and the length that would be given without it.
+   */
   read(field: 'position' | 'velocity' | 'mass'): Promise<Float64Array>;
   read(field: 'id' | 'type' | 'tile'): Promise<Int32Array>;
   read(field: 'force'): Promise<Float32Array | Float64Array>;
-  read(field: string): Promise<TypedArray>;
-  async read(field: string): Promise<TypedArray> {
+  read<Into extends TypedArray = TypedArray>(field: string, into?: Into): Promise<Into>;
+  async read(field: string, into?: TypedArray): Promise<TypedArray> {
     this.requireKnown(field);
-    return this.queue.add(() => this.readNow(field));
+    const [Kind, length] = [this.kindOf(field), this.count * this.fields[field]];
+    if (into !== undefined && !(into instanceof Kind && into.length === length)) {
+      const found = ArrayBuffer.isView(into) ? `${describe(into)} of ${into.length}` : describe(into);
+      throw new TypeError(`the field '${field}' is read into ${describe(new Kind(0))} of ${length}, not ${found}`);
+    }
+    return this.queue.add(() => this.readNow(field, into));
+  }
+
+  /**
+   * On `webgpu`, the positions for a renderer: absolute f32s in id order, 16 bytes each. It is always the same buffer,
+   * and is up to date once any later call has been awaited.
+   */
+  gpuBuffer(field: 'position'): GPUBuffer {
+    const { backend } = this.parts.engine;
+    if (field !== 'position') throw new TypeError(`only 'position' has a GPU buffer, not ${describe(field)}`);
+    if (!backend.positionBuffer)
+      throw new TypeError(
+        `only a simulation on a webgpu device has GPU buffers, and this one is on ${this.device.kind}: use read('position')`,
+      );
+    if (this.queue.closed) throw new Error('this simulation has been disposed');
+    if (!this.positionBuffer) {
+      this.positionBuffer = backend.positionBuffer();
+      // Only a lost device fails here, and then the next call fails too.
+      this.queue.add(() => backend.publish?.()).catch(() => undefined);
+    }
+    return this.positionBuffer;
   }
 
   /** Replaces a field of every particle, from a flat array in id order. The values are copied at once. */
@@ -96,7 +134,7 @@ export class Simulation {
       throw new TypeError(`the field '${field}' cannot be written`);
     const { engine, system } = this.parts;
     this.requireKnown(field);
-    const schema = (this.parts.Record.fields as Fields)[field];
+    const schema = this.schemas[field];
     requireField(system, field, schema, values, system.ids);
     const copy = Float64Array.from(values);
     await this.queue.add(() => engine.write(field, copy));
@@ -104,7 +142,7 @@ export class Simulation {
 
   /** The region of each tile, which is infinite along an open axis. They change when space is split anew. */
   tiles(): Promise<Region[]> {
-    return this.queue.add(async () => this.parts.engine.tiles());
+    return this.queue.add(async () => (await this.parts.engine.backend.tiles()).map((region) => ({ ...region })));
   }
 
   /** The particles as they are now, to write to a trajectory or to start another scene from. */
@@ -129,17 +167,28 @@ export class Simulation {
     return this.queue.add(() => {
       // The fields take turns in one array, since this may be the moment of greatest memory use.
       const memory = new ArrayBuffer(8 * this.count * Math.max(...Object.values(fields).map(widthOf)));
-      return hashArrays(Object.keys(fields).map((name) => () => this.readNow(name, memory)));
+      const view = (name: string): TypedArray => new (this.kindOf(name))(memory, 0, this.count * this.fields[name]);
+      return hashArrays(Object.keys(fields).map((name) => () => this.readNow(name, view(name))));
     });
   }
 
   /** Frees its buffers, and its device too if it made that itself. A script can end without it. */
   dispose(): Promise<void> {
-    return this.queue.close(() => (this.parts.ownsDevice ? this.device.dispose() : this.parts.engine.dispose()));
+    return this.queue.close(() =>
+      this.parts.ownsDevice ? this.device.dispose() : this.parts.engine.backend.dispose(),
+    );
   }
 
-  private async readNow(field: string, memory?: ArrayBuffer): Promise<TypedArray> {
-    const values = await this.parts.engine.read(field, memory);
+  /** The class of the array that holds a field. */
+  private kindOf(field: string): (typeof ARRAY_CLASS)['f64'] {
+    const { columns } = layoutOf(this.schemas[field], this.device.precision);
+    const [storage, ...others] = new Set(columns.map((column) => column.storage));
+    return ARRAY_CLASS[storage && others.length === 0 ? storage : 'f64'];
+  }
+
+  private async readNow(field: string, into?: TypedArray): Promise<TypedArray> {
+    const values = into ?? new (this.kindOf(field))(this.count * this.fields[field]);
+    await this.parts.engine.read(field, values);
     return field === 'position' ? wrapAll(this.parts.system.space, values as Float64Array) : values;
   }
 

@@ -5,6 +5,7 @@ import type { TypedArray } from '../data/layout.ts';
 const PIECE_BYTES = 1 << 20;
 
 export async function hashArrays(sources: readonly (() => Promise<TypedArray>)[]): Promise<string> {
+  if (!crypto.subtle) throw new Error('stateHash needs a secure context: a page from https or localhost');
   const digest = async (bytes: Uint8Array): Promise<Uint8Array> =>
     new Uint8Array(await crypto.subtle.digest('SHA-256', bytes as BufferSource));
   const digests: number[] = [];

@@ -6,7 +6,7 @@ import { describe, type Fields, type Schema } from '../data/schema.ts';
 import { vec3 } from '../data/vector.ts';
 import type { Box, Frame } from '../formats/frame.ts';
 import { AXES, contains, type Region, wrapCoordinate } from '../tiles/space.ts';
-import { BaseRecord } from './engine/schemas.ts';
+import { BaseRecord } from './engine/record.ts';
 
 /** Flat arrays by field name, all with their rows in one order. */
 export type FlatFields = Readonly<Record<string, ArrayLike<number> | undefined>>;

@@ -1,8 +1,8 @@
 import { real, vec3 } from 'tilework';
 import { externalForce, lattice } from 'tilework/particles';
 import { describe, expect, test } from 'vitest';
-import { onEveryDevice } from '../support/devices.ts';
-import { boxOf, PRECISIONS, plainLennardJones, relativeError, scattered, start, twoParticles } from './samples.ts';
+import { onEveryDevice, precisionsOf } from '../support/devices.ts';
+import { boxOf, plainLennardJones, relativeError, scattered, start, twoParticles } from './samples.ts';
 
 const trap = () =>
   externalForce(
@@ -19,8 +19,8 @@ const drag = externalForce({}, ({ velocity, mass }) => {
   return { force: velocity.mul(-0.5 * mass) };
 });
 
-onEveryDevice((open) => {
-  describe.each(PRECISIONS)('in %s', (precision) => {
+onEveryDevice((open, kind) => {
+  describe.each(precisionsOf(kind))('in %s', (precision) => {
     const bound = precision === 'f64' ? 1e-12 : 1e-5;
 
     test('external forces add to pair forces and to the energy, and not to the pressure', async () => {

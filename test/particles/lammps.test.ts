@@ -5,9 +5,9 @@ import { join } from 'node:path';
 import { fromFile, lattice, type LennardJonesOptions, lennardJones } from 'tilework/particles';
 import { describe, test } from 'vitest';
 import { createProject } from '../plugin/project.ts';
-import { onEveryDevice } from '../support/devices.ts';
+import { onEveryDevice, precisionsOf } from '../support/devices.ts';
 import { requirePrograms } from '../support/requirements.ts';
-import { expectWithin, PRECISIONS, start } from './samples.ts';
+import { expectWithin, start } from './samples.ts';
 
 interface Case {
   name: string;
@@ -128,7 +128,7 @@ function runLammps({
 const results = new Map<Case, ReturnType<typeof runLammps>>();
 
 onEveryDevice((open, kind) => {
-  describe.each(PRECISIONS)('in %s', (precision) => {
+  describe.each(precisionsOf(kind))('in %s', (precision) => {
     test.for(kind === 'js' ? CASES.slice(0, 1) : CASES)(
       '100 steps agree with LAMMPS for $name',
       async (item, context) => {
@@ -156,14 +156,19 @@ onEveryDevice((open, kind) => {
 
   if (kind === 'js') return;
 
-  test('a melt of 4,000 atoms keeps its energy for 10,000 steps', { timeout: 300_000 }, async () => {
-    const crystal = lattice({ kind: 'fcc', cells: 10, density: 0.8442 });
+  // The GPU may be software.
+  const [cells, stretch] = kind === 'webgpu' ? [7, 100] : [10, 500];
+
+  test(`a melt of ${4 * cells ** 3} atoms keeps its energy for ${20 * stretch} steps`, {
+    timeout: 300_000,
+  }, async () => {
+    const crystal = lattice({ kind: 'fcc', cells, density: 0.8442 });
     const force = lennardJones({ ...MELT.options, shift: true });
     const simulation = await start(await open({ precision: 'mixed' }), crystal, [force], {
       velocities: { temperature: 1.44 },
     });
     const energies = [];
-    for (const steps of [300, ...Array(20).fill(500)]) {
+    for (const steps of [300, ...Array(20).fill(stretch)]) {
       await simulation.step(steps);
       const { kineticEnergy, potentialEnergy, count } = await simulation.observe();
       energies.push((kineticEnergy + potentialEnergy) / count);

@@ -4,9 +4,9 @@ import type { Box } from 'tilework/formats';
 import { pairForce, type Simulation } from 'tilework/particles';
 import { describe, expect, test } from 'vitest';
 import { partition } from '#src/tiles/partition';
-import { onEveryDevice } from '../support/devices.ts';
+import { onEveryDevice, precisionsOf } from '../support/devices.ts';
 import { forEachPair } from './brute-force.ts';
-import { boxOf, PRECISIONS, scattered, start } from './samples.ts';
+import { boxOf, scattered, start } from './samples.ts';
 
 /** The force counts a particle's partners, and sums two hashes of their ids. Small integers add exactly. */
 function signature(id: number) {
@@ -93,9 +93,10 @@ const SPACES = [
 ];
 
 onEveryDevice((open, kind) => {
-  const size = kind === 'js' ? { count: 14, runs: 4, steps: 3 } : { count: 90, runs: 14, steps: 8 };
+  const size =
+    kind === 'js' ? { count: 14, runs: 4, steps: 3 } : { count: 90, runs: kind === 'webgpu' ? 6 : 14, steps: 8 };
 
-  describe.each(PRECISIONS)('in %s', (precision) => {
+  describe.each(precisionsOf(kind))('in %s', (precision) => {
     // The precisions differ only in the slots, which the first space has narrow and the last has wide.
     const spaces = precision === 'mixed' ? SPACES : [SPACES[0], SPACES[6]];
     test.each(spaces)('no pair is missed in $name', async ({ box, tiles, cloud, most = Infinity }) => {

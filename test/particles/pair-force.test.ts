@@ -3,9 +3,9 @@ import { bool, i32, KernelError, real, type Vec3, vec3 } from 'tilework';
 import { type Force, lennardJones, type PairResult, type Particle, pairForce } from 'tilework/particles';
 import { describe, expect, test, vi } from 'vitest';
 import { KernelCache } from '#src/devices/cpu/kernel-cache';
-import { onEveryDevice } from '../support/devices.ts';
+import { onEveryDevice, precisionsOf } from '../support/devices.ts';
 import { forEachPair } from './brute-force.ts';
-import { boxOf, PRECISIONS, relativeError, scattered, start, twoParticles } from './samples.ts';
+import { boxOf, relativeError, scattered, start, twoParticles } from './samples.ts';
 
 const count = 40;
 const gas = {
@@ -82,8 +82,8 @@ async function reasonAt(text: string, work: Promise<unknown>) {
   return error.reason;
 }
 
-onEveryDevice((open) => {
-  describe.each(PRECISIONS)('in %s', (precision) => {
+onEveryDevice((open, kind) => {
+  describe.each(precisionsOf(kind))('in %s', (precision) => {
     test('several laws that read every field give what they give in JavaScript, also after writes and steps', async () => {
       const simulation = await start(
         await open({ precision }),

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { fromFile, lattice, lennardJones, type Simulation } from 'tilework/particles';
 import { describe, expect, test } from 'vitest';
-import { onEveryDevice } from '../support/devices.ts';
+import { onEveryDevice, precisionsOf } from '../support/devices.ts';
 import { forEachPair } from './brute-force.ts';
-import { boxOf, expectWithin, PRECISIONS, plainLennardJones, relativeError, start } from './samples.ts';
+import { boxOf, expectWithin, plainLennardJones, relativeError, start } from './samples.ts';
 
 const folder = new URL('../../../shared/reference/', import.meta.url);
 const textOf = (name: string) => readFileSync(new URL(name, folder), 'utf8');
@@ -16,20 +16,23 @@ async function totalsOf(simulation: Simulation, volume: number) {
   return { energy: potentialEnergy, virial: 3 * volume * pressure! };
 }
 
-onEveryDevice((open) => {
+onEveryDevice((open, kind) => {
   test('an fcc crystal has the energy and the virial of its shells of neighbours', async () => {
     const crystal = lattice({ kind: 'fcc', cells: [1, 2, 3], spacing: 1.6 });
-    const simulation = await start(await open({ precision: 'f64' }), crystal, [plainLennardJones()]);
+    const simulation = await start(await open({ precision: kind === 'webgpu' ? 'mixed' : 'f64' }), crystal, [
+      plainLennardJones(),
+    ]);
+    const digits = simulation.device.precision === 'f64' ? 10 : 3;
     const overShells = (term: (sixth: number) => number) =>
       [12, 6, 24, 12].reduce((sum, size, k) => sum + (24 / 2) * size * term(((1.6 ** 2 * (k + 1)) / 2) ** -3), 0);
     expect(await totalsOf(simulation, 6 * 1.6 ** 3)).toEqual({
       energy: expect.closeTo(
         overShells((sixth) => 4 * sixth * (sixth - 1)),
-        10,
+        digits,
       ),
       virial: expect.closeTo(
         overShells((sixth) => 24 * sixth * (2 * sixth - 1)),
-        10,
+        digits,
       ),
     });
   });
@@ -41,7 +44,7 @@ if (existsSync(folder)) {
   const published: Case[] = JSON.parse(textOf('nist/published.json'));
 
   onEveryDevice((open, kind) => {
-    describe.each(PRECISIONS)('in %s', (precision) => {
+    describe.each(precisionsOf(kind))('in %s', (precision) => {
       async function expectCase({ file, N, L, rc, Upair, Wpair, forces }: Case, copies: number) {
         const rows = textOf(`nist/${file}`).trim().split('\n').slice(2);
         const one = rows.flatMap((row) => row.trim().split(/\s+/).slice(1).map(Number));

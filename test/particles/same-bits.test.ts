@@ -2,7 +2,7 @@ import type { Device } from 'tilework';
 import { lattice, pairForce, type Simulation } from 'tilework/particles';
 import { expect, test, vi } from 'vitest';
 import { KernelCache } from '#src/devices/cpu/kernel-cache';
-import { TiledParticles } from '#src/particles/engine/tiled-particles';
+import { TiledParticles } from '#src/particles/engine/cpu/tiled-particles';
 import { onEveryDevice } from '../support/devices.ts';
 import { boxOf, plainLennardJones, relativeError, scattered, start } from './samples.ts';
 
@@ -27,10 +27,10 @@ async function hashAfter(simulation: Simulation, pieces: number[]) {
 }
 
 onEveryDevice((open, kind) => {
-  const threadsOf = (count: number) => open({ threads: kind === 'js' ? 1 : count });
+  const threadsOf = (count: number) => open({ threads: kind === 'js' || kind === 'webgpu' ? 1 : count });
 
   test('the state is the same for any threads, and however the steps are split', async () => {
-    const crystal = lattice({ kind: 'fcc', cells: kind === 'js' ? 2 : 6, density: 0.8442 });
+    const crystal = lattice({ kind: 'fcc', cells: { js: 2, webgpu: 4 }[kind as string] ?? 6, density: 0.8442 });
     const melt = (device: Device) =>
       start(device, crystal, [plainLennardJones(), drag], {
         velocities: { temperature: 3 },
@@ -52,15 +52,16 @@ onEveryDevice((open, kind) => {
     const hashes = new Set([await simulation.stateHash()]);
     for (const field of ['position', 'velocity', 'mass']) {
       const values = await simulation.read(field);
-      values[values.length - 1] += Number.EPSILON;
+      // A GPU's fixed point is as fine as an f64 only to within a few bits.
+      values[values.length - 1] += kind === 'webgpu' && field !== 'mass' ? 2 ** -48 : Number.EPSILON;
       await simulation.write(field, values);
       hashes.add(await simulation.stateHash());
     }
     expect(hashes.size).toBe(4);
   });
 
-  // A tile is crowded from 3,000 particles.
-  if (kind === 'js') return;
+  // A tile is crowded from 3,000 particles. A GPU never splits space anew.
+  if (kind === 'js' || kind === 'webgpu') return;
 
   test('a gas that gathers in one tile is split anew, with nothing lost and the same bits', async () => {
     const count = 4000;

@@ -4,8 +4,6 @@ import type { Box, Frame, Triple } from 'tilework/formats';
 import { createSimulation, type Force, lennardJones, type Scene } from 'tilework/particles';
 import { expect, onTestFinished } from 'vitest';
 
-export const PRECISIONS = ['f64', 'mixed'] as const;
-
 export function boxOf(
   [x, y, z]: Triple<number>,
   origin: Triple<number> = [0, 0, 0],

@@ -27,7 +27,10 @@ Atoms # atomic
 40 1 1005 5 5
 `;
 
-onEveryDevice((open) => {
+onEveryDevice((open, kind) => {
+  // A GPU has no f64, and sums in f32.
+  const wide = kind !== 'webgpu';
+
   test('a sparse data file runs as a promise of a frame, and its fields come in id order', async () => {
     const force = lennardJones({ epsilon: [1, 0, 4], sigma: 1, cutoff: 2.5 });
     const simulation = await start(await open(), readFrame(new Blob([DATA_FILE])), [force]);
@@ -64,13 +67,15 @@ onEveryDevice((open) => {
   });
 
   test("a simulation's frame starts another that goes the same way", async () => {
-    const device = await open({ precision: 'f64' });
+    const device = await open({ precision: wide ? 'f64' : 'mixed' });
     const crystal = lattice({ kind: 'bcc', cells: 2, density: 0.8 });
     const first = await start(device, crystal, [plainLennardJones()], { velocities: { temperature: 1 } });
     await first.step(3);
     const second = await start(device, first.frame(), [plainLennardJones()]);
     await Promise.all([first.step(3), second.step(3)]);
-    expect(relativeError(await second.read('velocity'), await first.read('velocity'))).toBeLessThan(1e-12);
+    expect(relativeError(await second.read('velocity'), await first.read('velocity'))).toBeLessThan(
+      wide ? 1e-12 : 1e-6,
+    );
   });
 
   test.each([
@@ -100,7 +105,7 @@ onEveryDevice((open) => {
         velocities: { temperature: 300, seed },
         tiles,
       });
-      expect((await simulation.observe()).temperature).toBeCloseTo(300, 9);
+      expect((await simulation.observe()).temperature).toBeCloseTo(300, wide ? 9 : 3);
       return [...(await simulation.read('velocity'))];
     };
     const velocities = await draw(5, 1);
@@ -128,6 +133,36 @@ onEveryDevice((open) => {
       kineticEnergy: 0,
       potentialEnergy: 0,
     });
+  });
+
+  test('a slow particle far from the origin moves, in a box and in open space', async () => {
+    const fields = { position: [1e5 + 0.1, 3, 3, 1, 1, 1], velocity: [2e-7, -2e-7, 0, 1, 0, 0] };
+    for (const box of [boxOf([2e5, 7, 7]), undefined]) {
+      const simulation = await start(await open(), { count: 2, box, fields }, [plainLennardJones()]);
+      await simulation.step(100);
+      const [x, y] = await simulation.read('position');
+      // An f32 at x is 80,000 times coarser than the whole way, and an f64 rounds each step by up to 0.7%.
+      expect(relativeError([x - fields.position[0], y - 3], [1e-7, -1e-7])).toBeLessThan(0.01);
+    }
+  });
+
+  test('a field is read into an array of its own kind and length', async () => {
+    const force = plainLennardJones();
+    const simulation = await start(await open(), twoParticles({ id: [9, 4] }), [force]);
+    const into = new Float64Array(8).subarray(1, 7);
+    expect(await simulation.read('position', into)).toBe(into);
+    expect([...into]).toEqual([0, 0, 0, 1, 0, 0]);
+    await expect(simulation.read('position', new Float32Array(6))).rejects.toThrow(
+      "the field 'position' is read into a Float64Array of 6, not a Float32Array of 6",
+    );
+    await expect(simulation.read('tile', new Int32Array(3))).rejects.toThrow(
+      'an Int32Array of 2, not an Int32Array of 3',
+    );
+    expect(simulation.forces).toEqual([force]);
+    if (kind !== 'webgpu')
+      expect(() => simulation.gpuBuffer('position')).toThrow(
+        `webgpu device has GPU buffers, and this one is on ${kind}`,
+      );
   });
 
   test('a bad call is named, and changes nothing', async () => {

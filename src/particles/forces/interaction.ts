@@ -64,8 +64,14 @@ const NONE: Interaction = {
   act: unchanged,
 };
 
-export function interactionOf(forces: readonly BoundForce[]): Interaction {
-  const parts = forces.map((bound) => (bound.kind === 'pair' ? ofPairs(bound) : external(bound)));
+/**
+ * A traversal meets each pair `once`, or `twice`: from each side. Then no law need run for `other`, an effect's
+ * `reaction` means nothing, and half of its energy and virial count.
+ */
+export function interactionOf(forces: readonly BoundForce[], meets: 'once' | 'twice'): Interaction {
+  const parts = forces.map((bound) =>
+    bound.kind === 'pair' ? ofPairs(bound, meets === 'twice' || bound.reciprocal) : external(bound),
+  );
   return parts.length > 0 ? parts.reduce(both) : NONE;
 }
 
@@ -90,13 +96,13 @@ function external(bound: BoundExternalForce): Interaction {
   };
 }
 
-function ofPairs(bound: BoundPairForce): Interaction {
-  const { cutoff, reciprocal, fields, law, Parameters, values } = bound;
+function ofPairs(bound: BoundPairForce, oneSided: boolean): Interaction {
+  const { cutoff, fields, law, Parameters, values } = bound;
   type Values = { readonly cutoff: number; readonly law: unknown };
   const effect = ({ separation, self, other }: Pair, parameters: unknown): PairEffect => {
     'use kernel';
     const { force, energy = 0 } = law(separation, self, other, parameters);
-    if (reciprocal) return { force, reaction: force, energy, virial: separation.dot(force) };
+    if (oneSided) return { force, reaction: force, energy, virial: separation.dot(force) };
     const { force: back, energy: again = 0 } = law(separation.negate(), other, self, parameters);
     return {
       force,

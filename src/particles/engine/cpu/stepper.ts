@@ -4,15 +4,16 @@
  * tiles, and halos and lists are made anew for the cutoff and the skin together, the *reach*.
  */
 
-import { SortItem } from '../../collections/sort.ts';
-import type { DeviceBuffer, TileBuffer } from '../../data/buffer.ts';
-import { bool, i32, real, u16 } from '../../data/schema.ts';
-import { vec3 } from '../../data/vector.ts';
-import { type Program, repeat, sequence, when } from '../../program/program.ts';
-import { createExchange } from '../../tiles/exchange.ts';
-import { createChannels } from '../../tiles/halo.ts';
-import { AXES, centreOf } from '../../tiles/space.ts';
-import type { Interaction } from '../forces/interaction.ts';
+import { SortItem } from '../../../collections/sort.ts';
+import type { DeviceBuffer, TileBuffer } from '../../../data/buffer.ts';
+import { bool, i32, real, u16 } from '../../../data/schema.ts';
+import { vec3 } from '../../../data/vector.ts';
+import { type Program, repeat, sequence, when } from '../../../program/program.ts';
+import { createExchange } from '../../../tiles/exchange.ts';
+import { createChannels } from '../../../tiles/halo.ts';
+import { AXES, centreOf } from '../../../tiles/space.ts';
+import type { Interaction } from '../../forces/interaction.ts';
+import type { Setup } from '../backend.ts';
 import type { Kernels } from './kernels.ts';
 import { Totals } from './pairs.ts';
 import { ListEnds, TileState, workingSlotSchema } from './schemas.ts';
@@ -28,15 +29,6 @@ const LONGEST_NARROW_EDGE = 20;
 
 /** Space is split anew once a tile holds this many times the records that the fullest began with. */
 const CROWDING = 3;
-
-export interface Dynamics {
-  readonly interaction: Interaction;
-  readonly timestep: number;
-  /** The change in velocity that a unit of force over mass makes in half a step. */
-  readonly halfKick: number;
-  /** A particle that would move further in one step has run away. */
-  readonly longestStride: number;
-}
 
 export function reachOf({ cutoff }: Interaction): number {
   return (1 + SKIN) * cutoff;
@@ -54,11 +46,11 @@ export class Stepper {
 
   constructor(
     { tiles, records, counts, forces, fullest }: TiledParticles,
-    dynamics: Dynamics,
+    setup: Setup,
     kernels: Kernels,
     step: number,
   ) {
-    const { interaction, timestep, halfKick, longestStride } = dynamics;
+    const { interaction, timestep, halfKick, longestStride } = setup;
     const { cutoff } = interaction;
     const { count, partition } = tiles;
     const wide = partition.regions.some(({ low, high }) =>

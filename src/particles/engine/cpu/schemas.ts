@@ -4,14 +4,10 @@
  * each *cluster*, a run of one for each lane, is compact in space. The last is filled up with records that are nowhere.
  */
 
-import { f64, type Fields, i32, type StructSchema, struct, type Value } from '../../data/schema.ts';
-import { type Vec3, vec3 } from '../../data/vector.ts';
-import { WideVector } from '../../tiles/space.ts';
-
-export const BaseRecord = struct({ position: WideVector, velocity: WideVector, mass: f64, id: i32, type: i32 });
-
-/** The kernels are typed for the fields that they name. A force's own fields travel along with those. */
-export type RecordSchema = typeof BaseRecord;
+import { f64, type Fields, i32, type StructSchema, struct, type Value } from '../../../data/schema.ts';
+import { type Vec3, vec3 } from '../../../data/vector.ts';
+import { WideVector } from '../../../tiles/space.ts';
+import type { RecordSchema } from '../record.ts';
 
 export type SlotSchema = StructSchema<{ position: typeof vec3 }>;
 
@@ -44,10 +40,6 @@ export interface Build {
   readonly lanes: number;
   readonly Record: RecordSchema;
   readonly Slot: SlotSchema;
-}
-
-export function recordSchema(fields: Fields): RecordSchema {
-  return struct({ ...BaseRecord.fields, ...fields }) as RecordSchema;
 }
 
 export function slotSchema(traits: Fields, wide: boolean): SlotSchema {

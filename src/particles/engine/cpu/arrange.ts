@@ -4,13 +4,13 @@
  * along z. So every cluster but the last is full, however uneven the density, and the order depends on state alone.
  */
 
-import { SortItem, sortByKey } from '../../collections/sort.ts';
-import { forLanes, maxLanes, reserve } from '../../compiler/intrinsics.ts';
-import { local, scratch } from '../../data/access.ts';
-import { f64, i32 } from '../../data/schema.ts';
-import { type Vec3, vec3 } from '../../data/vector.ts';
-import { vertex } from '../../program/kernel.ts';
-import { Outlet, pickClusters, postHalo } from '../../tiles/halo.ts';
+import { SortItem, sortByKey } from '../../../collections/sort.ts';
+import { forLanes, maxLanes, reserve } from '../../../compiler/intrinsics.ts';
+import { local, scratch } from '../../../data/access.ts';
+import { f64, i32 } from '../../../data/schema.ts';
+import { type Vec3, vec3 } from '../../../data/vector.ts';
+import { vertex } from '../../../program/kernel.ts';
+import { Outlet, pickClusters, postHalo } from '../../../tiles/halo.ts';
 import { type Build, clustersFor, NOWHERE, slotOf, TileState } from './schemas.ts';
 
 /** How a tile stops the run, with every record intact, for the host to split space anew. */

@@ -4,13 +4,13 @@
  * the bounds of *groups* of consecutive clusters, to the bounds of clusters, to the particles themselves.
  */
 
-import { forLanes, reserve } from '../../compiler/intrinsics.ts';
-import { type Elements, local, scratch } from '../../data/access.ts';
-import { i32, real, struct, u16 } from '../../data/schema.ts';
-import { vec3 } from '../../data/vector.ts';
-import { vertex } from '../../program/kernel.ts';
-import { layOutHalo } from '../../tiles/halo.ts';
-import { gapSquared, lower, type Region, upper } from '../../tiles/space.ts';
+import { forLanes, reserve } from '../../../compiler/intrinsics.ts';
+import { type Elements, local, scratch } from '../../../data/access.ts';
+import { i32, real, struct, u16 } from '../../../data/schema.ts';
+import { vec3 } from '../../../data/vector.ts';
+import { vertex } from '../../../program/kernel.ts';
+import { layOutHalo } from '../../../tiles/halo.ts';
+import { gapSquared, lower, type Region, upper } from '../../../tiles/space.ts';
 import { type Build, Load, clustersFor, ListEnds } from './schemas.ts';
 import { fillSlots, keepNear, slotParameters } from './slots.ts';
 

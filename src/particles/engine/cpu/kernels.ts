@@ -3,11 +3,12 @@
  * compiles every new kernel object, which would cost far more than the rest of splitting space anew.
  */
 
-import type { Interaction } from '../forces/interaction.ts';
+import type { Interaction } from '../../forces/interaction.ts';
+import type { RecordSchema } from '../record.ts';
 import { arranging } from './arrange.ts';
 import { integrating } from './integrate.ts';
 import { applyingForces, measuring } from './pairs.ts';
-import { type Build, type RecordSchema, slotSchema } from './schemas.ts';
+import { type Build, slotSchema } from './schemas.ts';
 import { searching } from './search.ts';
 
 type Form = ReturnType<typeof formOf>;

@@ -1,10 +1,10 @@
 /** Fills a thread's slots with a tile's own clusters and then its halo, and finds the clusters near a particle. */
 
-import { anyLane, forLanes } from '../../compiler/intrinsics.ts';
-import { type Elements, incoming, type KernelArguments, local, scratch } from '../../data/access.ts';
-import { i32 } from '../../data/schema.ts';
-import type { Vec3 } from '../../data/vector.ts';
-import { Inlet, Outlet, receiveHalo } from '../../tiles/halo.ts';
+import { anyLane, forLanes } from '../../../compiler/intrinsics.ts';
+import { type Elements, incoming, type KernelArguments, local, scratch } from '../../../data/access.ts';
+import { i32 } from '../../../data/schema.ts';
+import type { Vec3 } from '../../../data/vector.ts';
+import { Inlet, Outlet, receiveHalo } from '../../../tiles/halo.ts';
 import { type Build, clustersFor, type Slot, slotOf, TileState, workingSlotSchema, ZERO } from './schemas.ts';
 
 /** The parameters of a vertex that calls `fillSlots`. */

@@ -3,17 +3,18 @@
  * *inner list*, which is pruned from the outer one to a short buffer beyond the cutoff, cheaply and often.
  */
 
-import { forLanes, sumLanes } from '../../compiler/intrinsics.ts';
-import { input, type KernelArguments, local, sum } from '../../data/access.ts';
-import { f64, real, struct, u16, type Value } from '../../data/schema.ts';
-import { vec3 } from '../../data/vector.ts';
-import { vertex } from '../../program/kernel.ts';
-import { type Region, RegionSchema, wrap } from '../../tiles/space.ts';
-import type { Interaction, Pair } from '../forces/interaction.ts';
-import { type Build, Load, ListEnds, NOWHERE, type RecordSchema, type WorkingSlot } from './schemas.ts';
+import { forLanes, sumLanes } from '../../../compiler/intrinsics.ts';
+import { input, type KernelArguments, local, sum } from '../../../data/access.ts';
+import { f64, real, struct, u16, type Value } from '../../../data/schema.ts';
+import { vec3 } from '../../../data/vector.ts';
+import { vertex } from '../../../program/kernel.ts';
+import { type Region, RegionSchema, wrap } from '../../../tiles/space.ts';
+import type { Interaction, Pair } from '../../forces/interaction.ts';
+import { SAFE_SHARE } from '../backend.ts';
+import type { RecordSchema } from '../record.ts';
+import { type Build, Load, ListEnds, NOWHERE, type WorkingSlot } from './schemas.ts';
 import { fillSlots, keepNear, slotParameters } from './slots.ts';
 
-/** `kinetic` is the sum of m v², and `virial` that of separation · force over the pairs. */
 export const Totals = struct({ kinetic: f64, energy: f64, virial: f64 });
 
 /** Adding this changes no float, so the compiler drops the addition. */
@@ -124,9 +125,6 @@ function particleOf(record: Value<RecordSchema>, space: Region): object {
   const { position, velocity, mass } = record;
   return { ...record, position: wrap(space, position).map(real), velocity: velocity.map(real), mass: real(mass) };
 }
-
-/** Two particles may each cover half of a list's margin. The rest allows for rounding. */
-export const SAFE_SHARE = 0.499;
 
 /** Call it for each particle in turn. It takes the particle out of the slots, so its cluster meets each pair once. */
 function sumOverNeighbours<T>(

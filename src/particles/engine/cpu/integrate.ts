@@ -4,13 +4,14 @@
  * kicks stay apart even then, so that stopping between them to look changes no bit.
  */
 
-import { maxLanes } from '../../compiler/intrinsics.ts';
-import { any, incoming, local, max } from '../../data/access.ts';
-import { bool, f64, i32, real } from '../../data/schema.ts';
-import { vec3 } from '../../data/vector.ts';
-import { vertex } from '../../program/kernel.ts';
-import { collectReactions, Inlet, Outlet, postHalo } from '../../tiles/halo.ts';
-import { SAFE_SHARE } from './pairs.ts';
+import { maxLanes } from '../../../compiler/intrinsics.ts';
+import { any, incoming, local, max } from '../../../data/access.ts';
+import { bool, f64, i32, real } from '../../../data/schema.ts';
+import { vec3 } from '../../../data/vector.ts';
+import { vertex } from '../../../program/kernel.ts';
+import { collectReactions, Inlet, Outlet, postHalo } from '../../../tiles/halo.ts';
+import { SAFE_SHARE } from '../backend.ts';
+import { requireSane } from '../failure.ts';
 import { type Build, Load, slotOf, TileState } from './schemas.ts';
 
 export function integrating({ lanes, Record, Slot }: Build) {
@@ -51,13 +52,7 @@ export function integrating({ lanes, Record, Slot }: Build) {
       // A step that only closes tests the next stride too, so the same particle fails however the steps are split.
       const opened = closed.add(acceleration.mul(opens ? tile.openingKick : tile.closingKick));
       const stride = opened.mul(timestep);
-      if ((closes || opens) && !(stride.lengthSquared() <= tile.longestStride ** 2)) {
-        if (!(acceleration.lengthSquared() < Infinity))
-          throw new Error(`step ${step}: the force on particle ${record.id} is not a finite number`);
-        throw new Error(
-          `step ${step}: particle ${record.id} is running away: it would move ${stride.length()} in the next step`,
-        );
-      }
+      if (closes || opens) requireSane(step, record.id, acceleration, stride, tile.longestStride);
       record.velocity = opens ? opened : closed;
       if (!opens) return { stride: 0, moved: 0 };
       const position = record.position.add(stride);

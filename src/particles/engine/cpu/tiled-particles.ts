@@ -1,23 +1,16 @@
 /** The particles' records, spread over tiles, and the host's way to them: flat arrays in id order. */
 
-import type { FlatField, TileBuffer } from '../../data/buffer.ts';
-import type { TypedArray } from '../../data/layout.ts';
-import { i32 } from '../../data/schema.ts';
-import type { Device } from '../../devices/device.ts';
-import { partition, tileCountFor } from '../../tiles/partition.ts';
-import { TileSet } from '../../tiles/tile-set.ts';
-import { type FlatFields, inSpace, rankOf, type System, widthOf } from '../system.ts';
-import { Load, type RecordSchema } from './schemas.ts';
-
-export interface Placement {
-  readonly device: Device;
-  readonly system: System;
-  readonly Record: RecordSchema;
-  /** Tiles within this distance of each other are peers. */
-  readonly reach: number;
-  /** The default follows from the number of particles. */
-  readonly tileCount?: number;
-}
+import { nextTask } from '#threads';
+import type { FlatField, TileBuffer } from '../../../data/buffer.ts';
+import type { TypedArray } from '../../../data/layout.ts';
+import { i32 } from '../../../data/schema.ts';
+import { partition, tileCountFor } from '../../../tiles/partition.ts';
+import { TileSet } from '../../../tiles/tile-set.ts';
+import { type FlatFields, inSpace, rankOf, type System, widthOf } from '../../system.ts';
+import type { Setup } from '../backend.ts';
+import { DEFAULTS, type RecordSchema } from '../record.ts';
+import { pickRows, putRows } from '../rows.ts';
+import { Load } from './schemas.ts';
 
 export class TiledParticles {
   readonly tiles: TileSet;
@@ -41,12 +34,14 @@ export class TiledParticles {
     this.fullest = sizes.reduce((a, b) => Math.max(a, b));
   }
 
-  /** `fields` has the ids and the positions. A missing mass or type is 1, and any other missing field is 0. */
+  /** `fields` has the ids and the positions. Tiles within `reach` of each other are peers. */
   static async place(
-    { device, system, Record, reach, tileCount }: Placement,
+    { device, system, Record, tileCount }: Setup,
+    reach: number,
     fields: FlatFields,
   ): Promise<TiledParticles> {
     const position = inSpace(system.space, fields.position as ArrayLike<number>);
+    await nextTask();
     const { members, ...split } = partition(system.space, position, tileCount ?? tileCountFor(system.count));
     const particles = new TiledParticles(
       system,
@@ -58,32 +53,22 @@ export class TiledParticles {
       const writes = Object.keys(Record.fields).map(async (name) => {
         const [field, values] = [particles.fieldOf(tile, name), name === 'position' ? position : fields[name]];
         if (values) return field.write(pickRows(values, rows, widthOf(field.schema)));
-        return name === 'mass' || name === 'type' ? field.write(new Float64Array(rows.length).fill(1)) : undefined;
+        return DEFAULTS.has(name)
+          ? field.write(new Float64Array(rows.length).fill(DEFAULTS.get(name) as number))
+          : undefined;
       });
       // Tile by tile, so that the copies on their way to the device stay small.
-      await Promise.all(writes);
+      await Promise.all([...writes, nextTask()]);
     }
     return particles;
   }
 
-  /** The array lies at the start of `memory`, if that is given. */
-  async read(name: string, memory?: ArrayBuffer): Promise<TypedArray> {
-    if (name === 'tile') return this.holders();
-    const width = widthOf(this.fieldOf(0, name).schema);
-    let flat: TypedArray | undefined;
+  async read(name: string, into: TypedArray): Promise<void> {
     for (let tile = 0; tile < this.tiles.count; tile++) {
-      const [rows, values] = await Promise.all([this.rowsOf(tile), this.fieldOf(tile, name).read()]);
-      const length = this.system.count * width;
-      flat ??= new (values.constructor as Float64ArrayConstructor)(
-        memory ?? new ArrayBuffer(length * values.BYTES_PER_ELEMENT),
-        0,
-        length,
-      );
-      for (let k = 0; k < rows.length; k++) {
-        for (let part = 0; part < width; part++) flat[rows[k] * width + part] = values[k * width + part];
-      }
+      const rows = await this.rowsOf(tile);
+      if (name === 'tile') for (const row of rows) into[row] = tile;
+      else putRows(await this.fieldOf(tile, name).read(), rows, into.length / this.system.count, into);
     }
-    return flat as TypedArray;
   }
 
   async write(name: string, values: ArrayLike<number>): Promise<void> {
@@ -91,12 +76,6 @@ export class TiledParticles {
       const field = this.fieldOf(tile, name);
       await field.write(pickRows(values, await this.rowsOf(tile), widthOf(field.schema)));
     }
-  }
-
-  private async holders(): Promise<Int32Array> {
-    const holders = new Int32Array(this.system.count);
-    for (let tile = 0; tile < this.tiles.count; tile++) for (const row of await this.rowsOf(tile)) holders[row] = tile;
-    return holders;
   }
 
   private fieldOf(tile: number, name: string): FlatField {
@@ -111,12 +90,4 @@ export class TiledParticles {
     ]);
     return ids.subarray(0, count).map((id) => rankOf(this.system, id));
   }
-}
-
-function pickRows(values: ArrayLike<number>, rows: Int32Array, width: number): Float64Array {
-  const picked = new Float64Array(rows.length * width);
-  for (let k = 0; k < rows.length; k++) {
-    for (let part = 0; part < width; part++) picked[k * width + part] = values[rows[k] * width + part];
-  }
-  return picked;
 }
