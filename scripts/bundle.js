@@ -1,5 +1,5 @@
 // Bundles parts of dist/ for browsers. Nothing here writes a file.
-import { existsSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { relative } from 'node:path';
 import { build } from 'esbuild';
 
@@ -34,15 +34,27 @@ export async function bundleThreadScript() {
 
 /** Modules for a plain script tag, as paths and texts. They share chunks, which come first, so each module is there once. */
 export async function bundleForScriptTags() {
-  const { outputFiles } = await build({
+  const { outputFiles, metafile } = await build({
     ...OPTIONS,
-    entryPoints: Object.fromEntries(Object.entries(ENTRIES).filter(([, path]) => existsSync(path))),
+    metafile: true,
+    entryPoints: ENTRIES,
     format: 'esm',
     splitting: true,
     outdir: 'dist/browser',
     chunkNames: 'chunks/[hash]',
   });
-  return outputFiles
+  const scripts = outputFiles
     .map(({ path, text }) => ({ path: relative('.', path).replaceAll('\\', '/'), text }))
     .sort((a, b) => b.path.includes('/chunks/') - a.path.includes('/chunks/'));
+  return [...scripts, { path: 'dist/browser/LICENSES.txt', text: licencesOf(Object.keys(metafile.inputs)) }];
+}
+
+/** The notices of the packages that these files belong to, which must travel with copies of their code. */
+function licencesOf(paths) {
+  const folders = new Set(paths.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []));
+  const notices = [...folders].map((folder) => {
+    const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
+    return `${folder.replace(/^.*node_modules\//, '')}\n\n${readFileSync(`${folder}/${file}`, 'utf8')}`;
+  });
+  return notices.sort().join('\n\n');
 }

@@ -3,11 +3,12 @@ import { readdirSync, readFileSync, rmSync, writeFileSync, cpSync } from 'node:f
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import * as esbuild from 'esbuild';
+import { chromium } from 'playwright-core';
 import * as vite from 'vite';
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { createRoot, installPacked, runIn } from '../package/packed.ts';
 import { launchChromium } from '../support/browser.ts';
-import { requirePrograms } from '../support/requirements.ts';
+import { findProgram, requirePrograms } from '../support/requirements.ts';
 import { BUILDS, viteConfig } from './builds.ts';
 import { host, ISOLATION, policy } from './host.ts';
 
@@ -37,9 +38,8 @@ async function siteBy(bundler) {
 }
 
 /** The test fails if the page reports an error, a breach of its policy included, unless `troubled`. */
-async function visit(url, { before = () => {}, troubled = false } = {}) {
-  browser ??= await launchChromium();
-  const page = await browser.newPage();
+async function visit(url, { before = () => {}, troubled = false, within = undefined } = {}) {
+  const page = await (within ?? (browser ??= await launchChromium())).newPage();
   const errors = [];
   page.on('pageerror', (error) => errors.push(error.message));
   page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
@@ -56,8 +56,8 @@ async function visit(url, { before = () => {}, troubled = false } = {}) {
 const open = async (headers, options?) =>
   visit(await host(await siteBy('esbuild'), { ...policy(), ...headers }), options);
 
-async function expectNodesResults(page) {
-  const found = await page.evaluate(() => user.results());
+async function expectNodesResults(page, options = {}) {
+  const found = await page.evaluate((options) => user.results(options), options);
   // A bundler shows the path from its own working folder.
   expect({ ...found, failure: found.failure.replace(/^\S*own\.ts/, 'own.ts') }).toEqual(inNode.own);
 }
@@ -74,9 +74,15 @@ describe('the download', () => {
     expect(gzipSync(outputFiles[0].contents).length).toBeLessThanOrEqual(150_000);
   });
 
+  test('by script tags has the licences of the packages in it', () => {
+    const notices = readFileSync(join(bundles, 'LICENSES.txt'), 'utf8');
+    for (const name of ['three', 'watr'])
+      expect(notices).toContain(readFileSync(`node_modules/${name}/LICENSE`, 'utf8'));
+  });
+
   test('has no eval', () => {
     const scripts = readdirSync(bundles, { recursive: true }).filter((path) => path.endsWith('.js'));
-    expect(scripts).toEqual(expect.arrayContaining(['tilework.js', 'particles.js', 'formats.js']));
+    expect(scripts).toEqual(expect.arrayContaining(['tilework.js', 'particles.js', 'formats.js', 'viewer.js']));
     for (const path of scripts)
       expect(/\b(eval|Function)\(/.exec(readFileSync(join(bundles, path), 'utf8'))?.[0], path).toBeUndefined();
   });
@@ -335,6 +341,67 @@ describe('in a page', () => {
     expect(found.positions).toEqual(Array(4).fill([4, 5, 5, 5.5, 5, 5]));
     expect(found.energy).toBeCloseTo(4 * (1.5 ** -12 - 1.5 ** -6), 6);
     expect(found.missing).toMatch(/missing\.data.*404/);
+  });
+});
+
+describe('in a plain page that prefers WebGPU', () => {
+  const kind = ['webgpu', 'wasm'];
+  beforeEach((context) => requirePrograms(context, 'chromium'));
+
+  test('the GPU agrees with Node, under a policy that allows neither wasm nor workers', async () => {
+    const page = await open(policy({ scripts: "'self'", workers: "'none'" }));
+    const found = await page.evaluate((kind) => user.results({ kind }), kind);
+    const { heights, total, failure, observed } = inNode.own;
+    expect(found.kind).toBe('webgpu');
+    for (const [i, height] of heights.entries()) expect(found.heights[i]).toBeCloseTo(height, 5);
+    expect(found.total / total).toBeCloseTo(1, 5);
+    expect(found.failure).toContain(failure);
+    expect(found.observed).toMatchObject({ step: 40, count: 4000 });
+    for (const name of ['kineticEnergy', 'potentialEnergy', 'pressure'])
+      expect(found.observed[name] / observed[name], name).toBeCloseTo(1, 5);
+  });
+
+  test('a browser with no adapter falls to wasm', async () => {
+    const within = await chromium.launch({ executablePath: findProgram('chromium'), args: ['--disable-gpu'] });
+    onTestFinished(() => within.close());
+    await expectNodesResults(await open({}, { within }), { kind });
+  });
+
+  test('a changed parameter holds from the next step in one of two simulations, with no compile', async () => {
+    const page = await open({}, { before: countCompiles });
+    const found = await page.evaluate(async (kind) => {
+      const device = await user.createDevice({ kind });
+      const scenes = [user.softSpheres(), user.softSpheres()];
+      const both = await Promise.all(scenes.map((scene) => user.createSimulation(scene, { device })));
+      const stepAndSee = async (simulation) => {
+        await simulation.step(1);
+        return (await simulation.read('force')).some(Boolean);
+      };
+      const before = { pushed: await Promise.all(both.map(stepAndSee)), compiles: globalThis.compiles };
+      scenes[1].forces[0].parameters.strength = 0;
+      const after = { pushed: await Promise.all(both.map(stepAndSee)), compiles: globalThis.compiles };
+      return { kind: device.kind, before, after };
+    }, kind);
+    expect(found).toMatchObject({ kind: 'webgpu', before: { pushed: [true, true] }, after: { pushed: [true, false] } });
+    expect(found.before.compiles).toBeGreaterThan(0);
+    expect(found.after.compiles).toBe(found.before.compiles);
+  });
+
+  test('100 devices, made and disposed, each destroy their GPUDevice', async () => {
+    const page = await open({});
+    const endings = await page.evaluate(async (kind) => {
+      const endings = [];
+      for (let cycle = 0; cycle < 100; cycle++) {
+        const device = await user.createDevice({ kind });
+        const values = device.buffer(user.i32, 1000);
+        await device.run(user.add.over(1000, { values, amount: 1 }));
+        const last = (await values.read())[999];
+        await device.dispose();
+        endings.push([last, (await device.gpuDevice.lost).reason]);
+      }
+      return endings;
+    }, kind);
+    expect(endings).toEqual(Array(100).fill([1, 'destroyed']));
   });
 });
 
