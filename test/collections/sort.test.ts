@@ -31,7 +31,7 @@ const keyLists = fc.oneof(
 );
 const margin = fc.nat(5);
 
-onEveryDevice((open) => {
+onEveryDevice((open, kind) => {
   /** Sorts all but `skip` items at each end, and gives the indices in their new order. */
   async function sorted(sort: typeof byKey, contents: Record<'key' | 'id' | 'index' | 'bin', number>[], skip: number) {
     const device = await open();
@@ -49,7 +49,9 @@ onEveryDevice((open) => {
   const indices = (items: { index: number }[]) => items.map(({ index }) => index);
 
   test('sorts a range by key and then id, as Array.prototype.sort does', async () => {
-    const property = fc.asyncProperty(keyLists, margin, async (keys, most) => {
+    const property = fc.asyncProperty(keyLists, margin, async (drawn, most) => {
+      // A GPU may take a subnormal number for 0.
+      const keys = drawn.map((key) => (kind === 'webgpu' && Math.abs(key) < 2 ** -126 ? 0 : key));
       const skip = Math.min(most, keys.length >> 1);
       const items = keys.map((key, index) => ({ key, id: (index * 37) % 151, index, bin: 0 }));
       const expected = within(items, skip, (a, b) => (a.key === b.key ? a.id - b.id : a.key - b.key));

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { createProject } from '../plugin/project.ts';
-import { KINDS } from '../support/devices.ts';
+import { onEveryDevice } from '../support/devices.ts';
 
 function run(script: string) {
   return execFileSync(process.execPath, ['--import', 'tilework/register', script], { encoding: 'utf8' });
@@ -26,21 +26,21 @@ test('the Mandelbrot example finds the area of the set', () => {
   expect(Number(area)).toBeCloseTo(1.51, 1);
 });
 
-test("a kernel calls another package's helper", () => {
-  const folder = createProject({
-    'node_modules/easing/package.json': '{ "type": "module", "main": "index.js" }',
-    'node_modules/easing/index.js': `const STEEPNESS = 3;
+onEveryDevice((_, kind) => {
+  test("a kernel calls another package's helper", () => {
+    const folder = createProject({
+      'node_modules/easing/package.json': '{ "type": "module", "main": "index.js" }',
+      'node_modules/easing/index.js': `const STEEPNESS = 3;
       function cube(x) { 'use kernel'; return x * x * x; }
       export function ease(x) { 'use kernel'; return x < 2 ? STEEPNESS * cube(x) : -1; }`,
-    'main.mts': `import { ease } from 'easing';
+      'main.mts': `import { ease } from 'easing';
       import { createDevice, kernel, output, real } from 'tilework';
       const fill = kernel({ to: output(real) }, (i, { to }) => { 'use kernel'; to[i] = ease(i / 2); });
-      for (const kind of ${JSON.stringify(KINDS)}) {
-        const device = await createDevice({ kind, threads: 1 });
-        const to = device.buffer(real, 5);
-        await device.run(fill.over(5, { to }));
-        console.log((await to.read()).join());
-      }`,
+      const device = await createDevice({ kind: '${kind}', threads: 1 });
+      const to = device.buffer(real, 5);
+      await device.run(fill.over(5, { to }));
+      console.log((await to.read()).join());`,
+    });
+    expect(run(`${folder}/main.mts`)).toBe('0,0.375,3,10.125,-1\n');
   });
-  expect(run(`${folder}/main.mts`)).toBe('0,0.375,3,10.125,-1\n'.repeat(KINDS.length));
 });

@@ -1,6 +1,6 @@
-import { anyLane, f64, forLanes, local, maxLanes, real, scatter, sumLanes, vec3, vertex } from 'tilework';
+import { anyLane, forLanes, local, maxLanes, real, scatter, sumLanes, vec3, vertex } from 'tilework';
 import { expect, test } from 'vitest';
-import { onEveryDevice } from '../support/devices.ts';
+import { onEveryDevice, precisionsOf } from '../support/devices.ts';
 
 const LENGTHS = [0, 1, 3, 4, 16, 17, 45];
 
@@ -30,12 +30,12 @@ function survey(tile: number, { values, results }) {
   for (const [k, value] of found.entries()) results[tile * found.length + k] = value;
 }
 
-onEveryDevice((open) => {
-  test.each(['mixed', 'f64'] as const)('lane loops give what their plain loops give, in %s', async (precision) => {
+onEveryDevice((open, kind) => {
+  test.each(precisionsOf(kind))('lane loops give what their plain loops give, in %s', async (precision) => {
     const device = await open({ precision });
-    const [values, results] = [device.tileBuffer(real, LENGTHS), device.buffer(f64, 8 * LENGTHS.length)];
+    const [values, results] = [device.tileBuffer(real, LENGTHS), device.buffer(real, 8 * LENGTHS.length)];
     await device.run(
-      vertex({ values: local(real), results: scatter(f64) }, survey).over(LENGTHS.length, { values, results }),
+      vertex({ values: local(real), results: scatter(real) }, survey).over(LENGTHS.length, { values, results }),
     );
     const expected: number[] = [];
     for (const [tile, length] of LENGTHS.entries()) {

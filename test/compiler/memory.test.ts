@@ -2,7 +2,6 @@ import {
   array,
   copy,
   f32,
-  f64,
   forLanes,
   i32,
   inOut,
@@ -17,7 +16,7 @@ import {
   vertex,
 } from 'tilework';
 import { expect, test } from 'vitest';
-import { onEveryDevice } from '../support/devices.ts';
+import { onEveryDevice, widestOf } from '../support/devices.ts';
 import { runCases } from './cases.ts';
 
 const range = (length: number) => Array.from({ length }, (_, k) => k);
@@ -117,14 +116,15 @@ onEveryDevice((open, kind) => {
 
   test('a struct with long arrays is copied whole', async () => {
     const device = await open();
+    const { wide, round } = widestOf(kind);
     const Record = struct({
       id: i32,
-      samples: array(f64, 1000),
+      samples: array(wide, 1000),
       rows: array(struct({ cells: array(u8, 300), w: f32 }), 20),
     });
     const records = range(19).map((id) => ({
       id,
-      samples: range(1000).map((k) => id + k / 7),
+      samples: range(1000).map((k) => round(id + k / 7)),
       rows: range(20).map((w) => ({ cells: range(300).map((k) => (id + w + k) & 255), w })),
     }));
     const to = device.buffer(Record, 19);

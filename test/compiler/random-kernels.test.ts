@@ -2,8 +2,8 @@ import { expect, test } from 'vitest';
 import { onEveryDevice } from '../support/devices.ts';
 import { compare, generate } from './random/compare.ts';
 
-/** A C compiler takes most of the time on `native`. `js` works in doubles, so it has no f32 results to compare. */
-const COUNTS: Record<string, number> = { native: 8, wasm: 120 };
+/** Another compiler takes most of the time on `native` and `webgpu`. `js` works in doubles, so it has no f32 results to compare. */
+const COUNTS: Record<string, number> = { native: 8, wasm: 120, webgpu: 6 };
 
 onEveryDevice(
   (open, kind) => {
@@ -11,7 +11,7 @@ onEveryDevice(
       for (let seed = 0; seed < COUNTS[kind]; seed++) await compare(await open(), seed);
     });
   },
-  ['native', 'wasm'],
+  ['native', 'wasm', 'webgpu'],
 );
 
 test('the quick seeds cover every kind of control flow and launch', () => {

@@ -8,17 +8,17 @@ import {
   i32,
   inOut,
   input,
-  KernelError,
   kernel,
+  KernelError,
+  listDevices,
   output,
   real,
   struct,
+  sumLanes,
   vec3,
   vertex,
-  sumLanes,
 } from 'tilework';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { KINDS } from '../support/devices.ts';
 
 const Body = struct({ mass: real, position: vec3 });
 const WEIGHTS = [1, 2, 1];
@@ -33,7 +33,8 @@ function plain(x: number) {
 
 let devices: Device[];
 beforeAll(async () => {
-  devices = await Promise.all(KINDS.map((kind) => createDevice({ kind, threads: 1 })));
+  const kinds = (await listDevices()).filter(({ available }) => available || process.env.CI === 'true');
+  devices = await Promise.all(kinds.map(({ kind }) => createDevice({ kind, threads: 1 })));
 });
 afterAll(() => Promise.all(devices.map((device) => device.dispose())));
 

@@ -1,12 +1,11 @@
 import { array, bool, f32, f64, i32, inOut, kernel, real, struct, u8, u16, u32, Vec3, vec3 } from 'tilework';
 import { expect, test } from 'vitest';
-import { onEveryDevice } from '../support/devices.ts';
+import { onEveryDevice, precisionsOf, widestOf } from '../support/devices.ts';
 
-const Grain = struct({ position: vec3, fixed: bool, contacts: array(struct({ id: i32, slip: array(f64, 2) }), 2) });
 const grain = (k) => ({
   position: vec3(k, k + 0.25, k + 0.5),
   fixed: k % 2 === 1,
-  contacts: [0, 1].map((c) => ({ id: 10 * k + c, slip: [k + 0.1, c + 0.2] })),
+  contacts: [0, 1].map((c) => ({ id: 10 * k + c, slip: [k + 0.125, c + 0.75] })),
 });
 
 const double = kernel({ values: inOut(i32) }, (i, { values }) => {
@@ -14,10 +13,13 @@ const double = kernel({ values: inOut(i32) }, (i, { values }) => {
   values[i] *= 2;
 });
 
-onEveryDevice((open) => {
+onEveryDevice((open, kind) => {
+  const { wide } = widestOf(kind);
+  const Grain = struct({ position: vec3, fixed: bool, contacts: array(struct({ id: i32, slip: array(wide, 2) }), 2) });
+
   test.each([
     ['f32', f32, Float32Array, [0.1, -0, Number.NaN, Infinity, 1e-45]],
-    ['f64', f64, Float64Array, [0.1, -0, Number.NaN, -Infinity, 5e-324]],
+    ...(kind === 'webgpu' ? [] : [['f64', f64, Float64Array, [0.1, -0, Number.NaN, -Infinity, 5e-324]]]),
     ['i32', i32, Int32Array, [-(2 ** 31), 2 ** 31 - 1]],
     ['u32', u32, Uint32Array, [0, 2 ** 32 - 1]],
     ['u16', u16, Uint16Array, [0, 65535]],
@@ -29,9 +31,9 @@ onEveryDevice((open) => {
       expect(await device.buffer(schema, contents).read()).toEqual(new Typed(values));
   });
 
-  test('real follows the precision', async () => {
-    expect(await (await open()).buffer(real, [0.1]).read()).toEqual(Float32Array.of(0.1));
-    expect(await (await open({ precision: 'f64' })).buffer(real, [0.1]).read()).toEqual(Float64Array.of(0.1));
+  test.each(precisionsOf(kind))('real follows the precision %s', async (precision) => {
+    const Typed = precision === 'f64' ? Float64Array : Float32Array;
+    expect(await (await open({ precision })).buffer(real, [0.1]).read()).toEqual(Typed.of(0.1));
   });
 
   test('nested structs and arrays come back as they went in, with real vectors', async () => {

@@ -1,6 +1,6 @@
 import { kernel, mat3, output, real, struct, vec2, vec3, vec4 } from 'tilework';
 import { expect, test } from 'vitest';
-import { onEveryDevice } from '../support/devices.ts';
+import { onEveryDevice, widestOf } from '../support/devices.ts';
 
 const Results = struct({
   sum: vec3,
@@ -62,15 +62,17 @@ test('a vector cannot be changed', () => {
   expect(() => Object.assign(given.a, { x: 1 })).toThrow(TypeError);
 });
 
-onEveryDevice((open) => {
+onEveryDevice((open, kind) => {
+  const { precision, round } = widestOf(kind);
+
   test('vectors and matrices work in a kernel', async () => {
-    const device = await open({ precision: 'f64' });
+    const device = await open({ precision });
     const results = device.buffer(Results, 1);
     const fill = kernel({ a: vec3, b: vec3, m: mat3, results: output(Results) }, (i, { a, b, m, results }) => {
       'use kernel';
       results[i] = compute(a, b, m);
     });
     await device.run(fill.over(1, { ...given, results }));
-    expect(await results.read()).toEqual([expected]);
+    expect(await results.read()).toEqual([{ ...expected, unit: expected.unit.map(round) }]);
   });
 });

@@ -1,10 +1,10 @@
 import {
   bool,
   createDevice,
-  f64,
   i32,
   inOut,
   kernel,
+  real,
   repeat,
   repeatWhile,
   scatter,
@@ -13,9 +13,9 @@ import {
   vertex,
 } from 'tilework';
 import { expect, test } from 'vitest';
-import { onEveryDevice } from '../support/devices.ts';
+import { CPU_KINDS, onEveryDevice } from '../support/devices.ts';
 
-const add = kernel({ values: inOut(f64), amount: f64 }, (i, { values, amount }) => {
+const add = kernel({ values: inOut(real), amount: real }, (i, { values, amount }) => {
   'use kernel';
   values[i] += amount;
 });
@@ -33,14 +33,16 @@ async function expectAbort(device, program) {
   const signal = AbortSignal.timeout(50);
   const error = await device.run(program, { signal }).catch((thrown) => thrown);
   expect([error.name, error]).toEqual(['TimeoutError', signal.reason]);
-  const values = device.buffer(f64, 1000);
+  const values = device.buffer(real, 1000);
   await device.run(add.over(1000, { values, amount: 2 }));
   expect(new Set(await values.read())).toEqual(new Set([2]));
 }
 
 onEveryDevice((open, kind) => {
+  const hasWorkers = kind === 'wasm' || kind === 'native';
+
   test('a device says what it is', async () => {
-    expect(await open({ threads: 3 })).toMatchObject({ kind, precision: 'mixed', threads: kind === 'js' ? 1 : 3 });
+    expect(await open({ threads: 3 })).toMatchObject({ kind, precision: 'mixed', threads: hasWorkers ? 3 : 1 });
   });
 
   test('another over compiles nothing', async () => {
@@ -51,14 +53,14 @@ onEveryDevice((open, kind) => {
         return ++reads;
       },
     });
-    const clamp = kernel({ values: inOut(f64), amount: f64 }, (i, { values, amount }) => {
+    const clamp = kernel({ values: inOut(real), amount: real }, (i, { values, amount }) => {
       'use kernel';
       values[i] = amount < 0 ? constants.limit : amount;
     });
     const device = await open();
-    await device.compile(clamp.over(1, { values: device.buffer(f64, 1), amount: 1 }));
+    await device.compile(clamp.over(1, { values: device.buffer(real, 1), amount: 1 }));
     const compiled = reads;
-    const values = device.buffer(f64, 300);
+    const values = device.buffer(real, 300);
     await device.run(clamp.over(300, { values, amount: 5 }));
     expect(compiled).toBeGreaterThan(0);
     expect([reads, (await values.read())[299]]).toEqual([compiled, 5]);
@@ -66,7 +68,7 @@ onEveryDevice((open, kind) => {
 
   test('a signal stops an endless repeatWhile, and the device goes on', async () => {
     const device = await open();
-    const body = add.over(500, { values: device.buffer(f64, 500), amount: 1 });
+    const body = add.over(500, { values: device.buffer(real, 500), amount: 1 });
     await expectAbort(device, repeatWhile(sequence(), device.buffer(bool, [true]), body));
   });
 
@@ -74,20 +76,20 @@ onEveryDevice((open, kind) => {
     await expectAbort(await open(), repeat(2 ** 50, sequence()));
   });
 
-  // On js an invocation holds the thread on which the signal would fire, so only the gaps between them can serve.
+  // On js and on a GPU nothing interrupts an invocation, so only the gaps between them can serve.
   test.each([kernel, vertex])(
     'a signal stops a launch that would not end, and the device goes on (%#)',
     async (define) => {
       const device = await open();
-      const endless = define({ values: scatter(f64), step: f64 }, spin);
-      const [count, step] = kind === 'js' ? [2e9, -1] : [1000, 0];
-      await expectAbort(device, endless.over(count, { values: device.buffer(f64, 1), step }));
+      const endless = define({ values: scatter(real), step: real }, spin);
+      const [count, step] = hasWorkers ? [1000, 0] : [define === vertex && kind === 'webgpu' ? 5e7 : 2e9, -1];
+      await expectAbort(device, endless.over(count, { values: device.buffer(real, 1), step }));
     },
   );
 
   test('a run whose signal has fired does nothing', async () => {
     const device = await open();
-    const values = device.buffer(f64, 1);
+    const values = device.buffer(real, 1);
     const signal = AbortSignal.abort(new Error('too late'));
     await expect(device.run(add.over(1, { values, amount: 1 }), { signal })).rejects.toThrow('too late');
     expect([...(await values.read())]).toEqual([0]);
@@ -95,21 +97,39 @@ onEveryDevice((open, kind) => {
 
   test('buffers can be made while a program runs', async () => {
     const device = await open();
-    const values = device.buffer(f64, 300);
+    const values = device.buffer(real, 300);
     const program = repeat(1000, add.over(300, { values, amount: 1 }));
     await device.compile(program);
     const running = device.run(program);
     await new Promise(setImmediate);
-    const late = device.buffer(f64, 4e6);
+    const late = device.buffer(real, 4e6);
     await Promise.all([running, device.run(add.over(300, { values: late, amount: 1 }))]);
     expect([(await values.read())[299], (await late.read())[299]]).toEqual([1000, 1]);
   });
 
+  test("a device refuses another's buffers", async () => {
+    const values = (await open({ threads: 3 })).buffer(real, 1);
+    await expect((await open()).run(add.over(1, { values, amount: 1 }))).rejects.toThrow('a buffer of another device');
+  });
+
+  test('dispose finishes queued work, and refuses more', async () => {
+    const device = await createDevice({ kind, threads: 2 });
+    const values = device.buffer(real, 1);
+    const program = add.over(1, { values, amount: 4 });
+    const [, found] = await Promise.all([device.run(program), values.read(), device.dispose(), device.dispose()]);
+    expect([...found]).toEqual([4]);
+    await expect(device.run(program)).rejects.toThrow('this device has been disposed');
+    await expect(values.read()).rejects.toThrow('this device has been disposed');
+    expect(() => device.buffer(real, 1)).toThrow('this device has been disposed');
+  });
+});
+
+onEveryDevice((_, kind) => {
   test('a buffer works beyond 2 GiB of memory', async () => {
     const device = await createDevice({ kind, threads: 2 });
     // Pages that are never touched take no memory.
     const filler = [device.buffer(u8, 1.2e9), device.buffer(u8, 1.2e9)];
-    const values = device.buffer(f64, Array(300).fill(1));
+    const values = device.buffer(real, Array(300).fill(1));
     const total = device.buffer(i32, 1);
     const poke = kernel({ bytes: scatter(u8), total: inOut(i32), at: i32 }, (i, { bytes, total, at }) => {
       'use kernel';
@@ -122,23 +142,7 @@ onEveryDevice((open, kind) => {
     expect([new Set(await values.read()), (await total.read())[0], filler.length]).toEqual([new Set([3]), 7, 2]);
     await device.dispose();
   });
-
-  test("a device refuses another's buffers", async () => {
-    const values = (await open({ threads: 3 })).buffer(f64, 1);
-    await expect((await open()).run(add.over(1, { values, amount: 1 }))).rejects.toThrow('a buffer of another device');
-  });
-
-  test('dispose finishes queued work, and refuses more', async () => {
-    const device = await createDevice({ kind, threads: 2 });
-    const values = device.buffer(f64, 1);
-    const program = add.over(1, { values, amount: 4 });
-    const [, found] = await Promise.all([device.run(program), values.read(), device.dispose(), device.dispose()]);
-    expect([...found]).toEqual([4]);
-    await expect(device.run(program)).rejects.toThrow('this device has been disposed');
-    await expect(values.read()).rejects.toThrow('this device has been disposed');
-    expect(() => device.buffer(f64, 1)).toThrow('this device has been disposed');
-  });
-});
+}, CPU_KINDS);
 
 test.each([
   [{ kind: 'cuda' }, 'not the string "cuda"'],

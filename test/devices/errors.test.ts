@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import {
   array,
-  f64,
   forLanes,
   i32,
   incoming,
@@ -37,14 +36,14 @@ function lookUp(table, at) {
   return table[at];
 }
 
-const gather = kernel({ table: input(real), at: input(f64), found: output(real) }, (i, { table, at, found }) => {
+const gather = kernel({ table: input(real), at: input(real), found: output(real) }, (i, { table, at, found }) => {
   'use kernel';
   const first = table[0];
   found[i] = first + lookUp(table, at[i]);
 });
 
 function gathering(device, indices, length = indices.length) {
-  const args = { table: device.buffer(real, 3), at: device.buffer(f64, indices), found: device.buffer(real, length) };
+  const args = { table: device.buffer(real, 3), at: device.buffer(real, indices), found: device.buffer(real, length) };
   return device.run(gather.over(indices.length, args));
 }
 

@@ -67,6 +67,7 @@ describe('choosing a device', () => {
     expect(await listDevices()).toEqual([
       { kind: 'native', available: true, detail: expect.stringContaining(`${lanes} lanes`) },
       { kind: 'wasm', available: true, detail: expect.stringContaining('4 lanes') },
+      { kind: 'webgpu', available: expect.any(Boolean), detail: expect.any(String) },
       { kind: 'js', available: true, detail: expect.any(String) },
     ]);
   });

@@ -1,6 +1,6 @@
 import { f64, kernel, output } from 'tilework';
 import { describe, expect, test } from 'vitest';
-import { onEveryDevice } from '../support/devices.ts';
+import { onEveryDevice, widestOf } from '../support/devices.ts';
 import {
   apply,
   type Binary,
@@ -42,18 +42,25 @@ const HARD_ANGLES = {
 };
 
 onEveryDevice((open, kind) => {
-  describe.each(['f32', 'f64'] as const)('in %s', (name) => {
+  describe.each(kind === 'webgpu' ? (['f32'] as const) : (['f32', 'f64'] as const))('in %s', (name) => {
     const format = FORMATS[name];
     const { round, precision, bias } = format;
     // The device's `real` is the other format, so that a constant which takes that by mistake shows.
-    const openDevice = () => open({ precision: name === 'f32' ? 'f64' : 'mixed' });
+    const openDevice = () => open({ precision: name === 'f32' ? widestOf(kind).precision : 'mixed' });
+    // A GPU may take a subnormal number for 0.
+    const counts = (value: number) => kind !== 'webgpu' || value === 0 || !(Math.abs(value) < twoTo(1 - bias));
 
     test.each(CASES)(
       "%s is within its bound of JavaScript's, special values included",
       async (_, fn, bound, ...extra) => {
         const hard = HARD_ANGLES[name].map((angle): Pair => [angle, 1]);
         const pairs = [...specialPairs(format), ...hard, ...sample(extra, format, SAMPLES)];
-        const worst = await worstError(await openDevice(), fn, format, pairs);
+        const worst = await worstError(
+          await openDevice(),
+          fn,
+          format,
+          pairs.filter(([x, y]) => [x, y, round(fn(x, y))].every(counts)),
+        );
         expect(worst.ulps, JSON.stringify(worst)).toBeLessThanOrEqual(bound);
       },
     );
@@ -78,7 +85,8 @@ onEveryDevice((open, kind) => {
     });
 
     /** Each row is two arguments and the result. */
-    async function expectExact(fn: Binary, rows: number[][]) {
+    async function expectExact(fn: Binary, all: number[][]) {
+      const rows = all.filter((row) => row.every(counts));
       const pairs = rows.map(([x, y]): Pair => [round(x), y]);
       const results = await apply(await openDevice(), fn, format, pairs);
       expect(rows.filter((row, k) => results[k] !== row[2])).toEqual([]);
@@ -167,7 +175,7 @@ onEveryDevice((open, kind) => {
         );
       });
 
-      test.each(name === 'f32' ? CASES : [])('never widens the arguments of %s', async (_, fn) => {
+      test.each(name === 'f32' && kind !== 'webgpu' ? CASES : [])('never widens the arguments of %s', async (_, fn) => {
         const results = await apply(await openDevice(), fn, format, sample([], format, 100), f64);
         expect(results).toEqual(results.map(round));
       });

@@ -1,7 +1,7 @@
-import { f64, i32, input, kernel, output, random, randomBits, randomNormal, u32 } from 'tilework';
+import { i32, input, kernel, output, random, randomBits, randomNormal, real, u32 } from 'tilework';
 import { describe, expect, test } from 'vitest';
 import { threefry } from '#src/math/random';
-import { onEveryDevice } from '../support/devices.ts';
+import { onEveryDevice, precisionsOf } from '../support/devices.ts';
 
 /** Key, counter and result: the known answers that Random123 publishes for threefry2x32 with 20 rounds. */
 const KNOWN_ANSWERS = [
@@ -17,7 +17,7 @@ const encipher = kernel({ words: input(u32), results: output(u32) }, (i, { words
 });
 
 const drawUniform = kernel(
-  { seed: u32, draw: i32, bits: output(u32), numbers: output(f64) },
+  { seed: u32, draw: i32, bits: output(u32), numbers: output(real) },
   (i, { seed, draw, bits, numbers }) => {
     'use kernel';
     bits[i] = randomBits(seed, i, draw);
@@ -25,14 +25,14 @@ const drawUniform = kernel(
   },
 );
 
-const drawNormal = kernel({ numbers: output(f64) }, (i, { numbers }) => {
+const drawNormal = kernel({ numbers: output(real) }, (i, { numbers }) => {
   'use kernel';
   numbers[i] = randomNormal(7, i, 2);
 });
 
 const list = (length: number, entry: (i: number) => number) => Array.from({ length }, (_, i) => entry(i));
 
-onEveryDevice((open) => {
+onEveryDevice((open, kind) => {
   test('Threefry gives the published answers', async () => {
     const device = await open();
     const results = device.buffer(u32, 6);
@@ -40,10 +40,10 @@ onEveryDevice((open) => {
     expect([...(await results.read())]).toEqual(KNOWN_ANSWERS.flatMap((row) => row.slice(4)));
   });
 
-  describe.each(['mixed', 'f64'] as const)('in %s precision', (precision) => {
+  describe.each(precisionsOf(kind))('in %s precision', (precision) => {
     test("bits and uniform numbers equal the host's", async () => {
       const device = await open({ precision });
-      const [bits, numbers] = [device.buffer(u32, 1001), device.buffer(f64, 1001)];
+      const [bits, numbers] = [device.buffer(u32, 1001), device.buffer(real, 1001)];
       await device.run(drawUniform.over(1001, { seed: 0xfedcba98, draw: -3, bits, numbers }));
       expect([...(await bits.read())]).toEqual(list(1001, (i) => randomBits(0xfedcba98, i, -3)));
       expect([...(await numbers.read())]).toEqual(list(1001, (i) => random(0xfedcba98, i, -3)));
@@ -51,9 +51,9 @@ onEveryDevice((open) => {
 
     test("normal numbers equal the host's to rounding", async () => {
       const device = await open({ precision });
-      const numbers = device.buffer(f64, 10_000);
+      const numbers = device.buffer(real, 10_000);
       await device.run(drawNormal.over(numbers.length, { numbers }));
-      const errors = (await numbers.read()).map((value, i) => Math.abs(value - randomNormal(7, i, 2)));
+      const errors = Array.from(await numbers.read(), (value, i) => Math.abs(value - randomNormal(7, i, 2)));
       expect(Math.max(...errors)).toBeLessThan(precision === 'f64' ? 4e-15 : 2e-6);
     });
   });

@@ -3,7 +3,6 @@ import {
   atomic,
   bool,
   f32,
-  f64,
   i32,
   inOut,
   input,
@@ -20,7 +19,7 @@ import {
   vertex,
 } from 'tilework';
 import { expect, test } from 'vitest';
-import { onEveryDevice } from '../support/devices.ts';
+import { onEveryDevice, widestOf } from '../support/devices.ts';
 
 const range = (length, value = (k) => k) => Array.from({ length }, (_, k) => value(k));
 
@@ -33,13 +32,18 @@ const nothing = () => {
   'use kernel';
 };
 
-onEveryDevice((open) => {
-  test.each([0, 1, 3, 17, 64, 65, 4099])('a launch over %i touches those elements and no more', async (count) => {
-    const device = await open();
-    const [from, to] = [device.buffer(real, range(count)), device.buffer(real, Array(count + 40).fill(-1))];
-    await device.run(scale.over(count, { from, to, factor: 2 }));
-    expect([...(await to.read())]).toEqual(range(count + 40, (k) => (k < count ? 2 * k : -1)));
-  });
+onEveryDevice((open, kind) => {
+  const { wide, round } = widestOf(kind);
+
+  test.each([0, 1, 3, 17, 42, 63, 64, 65, 129, 4099])(
+    'a launch over %i touches those elements and no more',
+    async (count) => {
+      const device = await open();
+      const [from, to] = [device.buffer(real, range(count)), device.buffer(real, Array(count + 40).fill(-1))];
+      await device.run(scale.over(count, { from, to, factor: 2 }));
+      expect([...(await to.read())]).toEqual(range(count + 40, (k) => (k < count ? 2 * k : -1)));
+    },
+  );
 
   test.each([[[7, 5]], [[1, 131]], [[67, 3]], [[0, 4]]])(
     'a grid of %j gives each element its x and y',
@@ -72,8 +76,8 @@ onEveryDevice((open) => {
   );
 
   test('values are copied by over, and rounded to their type', async () => {
-    const Settings = struct({ narrow: real, wide: f64, on: bool, big: u32, table: array(vec3, 2) });
-    const show = kernel({ settings: Settings, shown: output(f64) }, (i, { settings, shown }) => {
+    const Settings = struct({ narrow: real, wide, on: bool, big: u32, table: array(vec3, 2) });
+    const show = kernel({ settings: Settings, shown: output(wide) }, (i, { settings, shown }) => {
       'use kernel';
       if (i === 0) shown[i] = settings.narrow;
       else if (i === 1) shown[i] = settings.wide;
@@ -81,7 +85,7 @@ onEveryDevice((open) => {
       else shown[i] = settings.table[i - 3].y;
     });
     const device = await open();
-    const shown = device.buffer(f64, 5);
+    const shown = device.buffer(wide, 5);
     const settings = {
       narrow: 0.1,
       wide: 0.1,
@@ -92,7 +96,7 @@ onEveryDevice((open) => {
     const launch = show.over(5, { settings, shown });
     settings.wide = 7;
     await device.run(launch);
-    expect([...(await shown.read())]).toEqual([Math.fround(0.1), 0.1, 2 ** 32 - 1, 2, 5]);
+    expect([...(await shown.read())]).toEqual([Math.fround(0.1), round(0.1), round(2 ** 32 - 1), 2, 5]);
   });
 
   test('an element is a reference, and a spread or an assignment copies it', async () => {
@@ -196,7 +200,7 @@ onEveryDevice((open) => {
   });
 
   test.each([
-    [input(real), (d) => d.buffer(f64, 1), "'x' is declared to hold real, and its buffer holds f64"],
+    [input(real), (d) => d.buffer(f32, 1), "'x' is declared to hold real, and its buffer holds f32"],
     [real, (d) => d.buffer(real, 1), "'x' is declared as a value, and was given a buffer: declare it as input(real)"],
     [sum(real), (d) => d.buffer(real, 0), "'x' is a reduction, so its buffer needs an element"],
     [local(real), (d) => d.buffer(real, 1), 'needs a buffer from device.tileBuffer(...)'],

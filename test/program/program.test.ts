@@ -4,7 +4,6 @@ import {
   array,
   bool,
   copy,
-  f64,
   i32,
   inOut,
   input,
@@ -20,7 +19,7 @@ import {
   when,
 } from 'tilework';
 import { expect, test } from 'vitest';
-import { onEveryDevice } from '../support/devices.ts';
+import { onEveryDevice, widestOf } from '../support/devices.ts';
 
 /** Its result depends on every launch, and on their order. */
 const mix = kernel({ state: inOut(i32), salt: i32 }, (i, { state, salt }) => {
@@ -81,7 +80,9 @@ function build(node, device, state) {
   return sequence(indivisible.over(state.length, { state, by: node.by, flag }), choice);
 }
 
-onEveryDevice((open) => {
+onEveryDevice((open, kind) => {
+  const { wide } = widestOf(kind);
+
   test('a program moves bodies along their velocities', async () => {
     const Body = struct({ position: vec3, velocity: vec3, mass: real });
     const drift = kernel({ bodies: inOut(Body), dt: real }, (i, { bodies, dt }) => {
@@ -117,7 +118,7 @@ onEveryDevice((open) => {
   test.each([
     [bool, true, -1],
     [u8, 128, -1],
-    [f64, 1e-300, -1],
+    [wide, kind === 'webgpu' ? 1e-37 : 1e-300, -1],
     [real, -0, 0],
     [real, Number.NaN, 0],
   ])('a flag is true as it would be in JavaScript (%#)', async (schema, value, expected) => {
@@ -132,7 +133,7 @@ onEveryDevice((open) => {
     ['vectors', vec3, 3],
     ['arrays', array(array(i32, 3), 2), 6],
     ['structs with long arrays', struct({ on: u8, history: array(real, 1000), at: vec3 }), 1004],
-    ['long arrays of structs', array(struct({ at: vec3, rows: array(array(f64, 2), 2) }), 300), 2100],
+    ['long arrays of structs', array(struct({ at: vec3, rows: array(array(wide, 2), 2) }), 300), 2100],
   ])('copy copies %s', async (_, schema, scalars) => {
     const device = await open();
     const flat = Float64Array.from({ length: 67 * scalars }, (_, k) => k % 251);

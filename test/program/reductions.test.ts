@@ -1,6 +1,6 @@
 import { all, any, bool, f32, f64, i32, input, kernel, max, min, real, struct, sum, u32, vec3 } from 'tilework';
 import { expect, test } from 'vitest';
-import { onEveryDevice } from '../support/devices.ts';
+import { onEveryDevice, widestOf } from '../support/devices.ts';
 
 const gather = (i, { values, result }) => {
   'use kernel';
@@ -19,10 +19,12 @@ async function reduce(device, access, schema, contents, stale = 1) {
 const range = (length, value) => Array.from({ length }, (_, k) => value(k));
 const signed = range(1001, (k) => ((k * 7919) % 2003) - 900);
 
-onEveryDevice((open) => {
+onEveryDevice((open, kind) => {
+  const { wide } = widestOf(kind);
+
   test.each([
     ['f32', f32, signed.map((value) => value / 4)],
-    ['f64', f64, signed.map((value) => value * 2 ** 30 + 0.5)],
+    ...(wide === f64 ? [['f64', f64, signed.map((value) => value * 2 ** 30 + 0.5)]] : []),
     ['i32', i32, signed],
     ['negative i32', i32, signed.map((value) => value - 2000)],
     ['u32', u32, [5, 2 ** 31 + 9, 7]],
@@ -58,7 +60,7 @@ onEveryDevice((open) => {
   test.each([
     [sum, real, 0],
     [min, real, Infinity],
-    [max, f64, -Infinity],
+    [max, wide, -Infinity],
     [min, u32, 2 ** 32 - 1],
     [max, i32, -(2 ** 31)],
     [any, bool, 0],
@@ -72,7 +74,7 @@ onEveryDevice((open) => {
       expect(await reduce(await open(), access, real, signed.with(517, Number.NaN))).toBeNaN();
   });
 
-  test('floats are summed in doubles, and integers wrap', async () => {
+  test('a sum does not lose small floats beside a large one, and integers wrap', async () => {
     const device = await open();
     expect(await reduce(device, sum, f32, [2 ** 24, ...Array(1000).fill(1)])).toBe(2 ** 24 + 1000);
     expect(await reduce(device, sum, i32, Array(999).fill(2 ** 31 - 1))).toBe(Math.imul(999, 2 ** 31 - 1));
@@ -101,7 +103,7 @@ onEveryDevice((open) => {
   test('a sum has the same bits for 1, 2, 3 and 7 threads', async () => {
     const values = Float64Array.from({ length: 30_011 }, (_, k) => Math.sin(k) * 10 ** (k % 13));
     const totals = new Set();
-    for (const threads of [1, 2, 3, 7]) totals.add(await reduce(await open({ threads }), sum, f64, values));
+    for (const threads of [1, 2, 3, 7]) totals.add(await reduce(await open({ threads }), sum, wide, values));
     expect(totals.size).toBe(1);
   });
 });

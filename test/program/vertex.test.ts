@@ -1,6 +1,5 @@
 import {
   anyLane,
-  f64,
   forLanes,
   i32,
   incoming,
@@ -21,7 +20,7 @@ import {
   when,
 } from 'tilework';
 import { expect, test } from 'vitest';
-import { onEveryDevice } from '../support/devices.ts';
+import { onEveryDevice, widestOf } from '../support/devices.ts';
 
 const range = (length, value = (k) => k) => Array.from({ length }, (_, k) => value(k));
 const readTiles = (buffer) => Promise.all(buffer.lengths.map(async (_, k) => [...(await buffer.tile(k).read())]));
@@ -34,7 +33,9 @@ const number = vertex({ values: local(i32) }, (tile, { values }) => {
   });
 });
 
-onEveryDevice((open) => {
+onEveryDevice((open, kind) => {
+  const { precision, wide } = widestOf(kind);
+
   test("a vertex's lanes cover its own tile's array", async () => {
     const device = await open();
     const values = device.tileBuffer(i32, LENGTHS);
@@ -79,7 +80,7 @@ onEveryDevice((open) => {
   test.each([1, 3])(
     'with %i threads, reserve grows arrays, keeps their contents and repeats no step',
     async (threads) => {
-      const Entry = struct({ value: i32, half: f64 });
+      const Entry = struct({ value: i32, half: wide });
       const parameters = { list: local(Entry), count: local(i32), added: sum(i32) };
       const append = vertex(parameters, (tile, { list, count, added }) => {
         'use kernel';
@@ -143,15 +144,15 @@ onEveryDevice((open) => {
   });
 
   test("vertices' sums have the same bits for 1, 2, 3 and 7 threads", async () => {
-    const gather = vertex({ values: input(real), total: sum(f64) }, (tile, { values, total }) => {
+    const gather = vertex({ values: input(real), total: sum(wide) }, (tile, { values, total }) => {
       'use kernel';
       total.add(sumLanes(50, 0, (k) => values[50 * tile + k]));
     });
     const contents = range(5000, (k) => Math.sin(k) * 10 ** (k % 13));
     const totals = new Set();
     for (const threads of [1, 2, 3, 7]) {
-      const device = await open({ threads, precision: 'f64' });
-      const total = device.buffer(f64, 1);
+      const device = await open({ threads, precision });
+      const total = device.buffer(wide, 1);
       await device.run(gather.over(100, { values: device.buffer(real, contents), total }));
       totals.add((await total.read())[0]);
     }

@@ -1,13 +1,12 @@
 import fc from 'fast-check';
-import { array, f64, i32, struct, u8, vec3 } from 'tilework';
+import { array, i32, struct, u8, vec3 } from 'tilework';
 import { expect, test } from 'vitest';
 import { createExchange } from '#src/tiles/exchange';
 import { TileSet } from '#src/tiles/tile-set';
-import { onEveryDevice } from '../support/devices.ts';
+import { onEveryDevice, widestOf } from '../support/devices.ts';
 import { grid, holds, layouts, three } from './layouts.ts';
 
-const Parcel = struct({ label: i32, position: vec3.of(f64), cargo: struct({ flag: u8, history: array(f64, 2) }) });
-const cargoOf = (label: number) => ({ flag: label % 256, history: [label / 3, -label - 1] });
+const cargoOf = (label: number) => ({ flag: label % 256, history: [label / 4, -label - 1] });
 
 const anywhere = three(grid(-60, 60));
 const destinations = fc.oneof(
@@ -15,7 +14,10 @@ const destinations = fc.oneof(
   anywhere.map((point) => Array.from({ length: 40 }, () => point)),
 );
 
-onEveryDevice((open) => {
+onEveryDevice((open, kind) => {
+  const { wide } = widestOf(kind);
+  const Parcel = struct({ label: i32, position: vec3.of(wide), cargo: struct({ flag: u8, history: array(wide, 2) }) });
+
   test.each([1, 24])('every record reaches the tile that holds it, whole and once, in batches of %i', async (batch) => {
     const device = await open();
     const property = fc.asyncProperty(layouts, destinations, fc.nat(2), async (layout, targets, spread) => {

@@ -11,8 +11,8 @@ const { any, atomic, bool, f32, f64, i32, inOut, input, min, scatter, sum, u8, u
 const TILES = 2;
 const LIBRARY = ['f32', 'f64', 'forLanes', 'sumLanes', 'maxLanes', 'anyLane'] as const;
 
-/** The kernel of a seed, with f32 results marked. One seed in four gives a vertex. */
-export function generate(seed: number) {
+/** The kernel of a seed, with f32 results marked. One seed in four gives a vertex. Its f64s are stored as `wide`. */
+export function generate(seed: number, wide: tilework.ScalarSchema = f64) {
   const isVertex = seed % 4 === 3;
   const own = isVertex ? scatter : inOut;
   const parameters = {
@@ -21,13 +21,13 @@ export function generate(seed: number) {
     bytes: input(u8),
     flags: input(bool),
     singles: input(f32),
-    doubles: input(f64),
+    doubles: input(wide),
     n: i32,
     m: i32,
     trace: own(i32),
     marks: own(u8),
     slots: scatter(f32),
-    wideSlots: scatter(f64),
+    wideSlots: scatter(wide),
     bins: atomic(i32),
     total: sum(i32),
     least: min(f32),
@@ -40,11 +40,11 @@ export function generate(seed: number) {
 }
 
 export async function compare(device: tilework.Device, seed: number) {
-  const { isVertex, parameters, source, plain } = generate(seed);
+  const { isVertex, parameters, source, plain } = generate(seed, device.kind === 'webgpu' ? f32 : f64);
   const dice = new Dice(~seed);
   const size = isVertex ? TILES : LENGTH - dice.below(24);
   const values = { n: dice.below(6), m: dice.below(12) - 3 };
-  const arrays = contents(dice);
+  const arrays = contents(dice, device.kind === 'webgpu' ? Float32Array : Float64Array);
   const buffers = Object.entries(arrays).map(([name, array]) => {
     const { schema } = parameters[name as keyof typeof arrays];
     return [name, device.buffer(schema, array as never)] as const;
@@ -79,7 +79,7 @@ function define(code: string) {
   return compileFunction(`${code}\nreturn body;`, [...LIBRARY])(...LIBRARY.map((name) => tilework[name]));
 }
 
-function contents(dice: Dice) {
+function contents(dice: Dice, Wide: Float32ArrayConstructor | Float64ArrayConstructor) {
   const integer = () =>
     dice.below(5) ? dice.below(90) - 10 : dice.pick([0, -1, 2 ** 31 - 1, -(2 ** 31), 2 ** 24 + 1, dice.below(2 ** 32)]);
   const float = () =>
@@ -92,11 +92,11 @@ function contents(dice: Dice) {
     bytes: Uint8Array.from(length, integer),
     flags: Uint8Array.from(length, () => dice.below(2)),
     singles: Float32Array.from(length, float),
-    doubles: Float64Array.from(length, float),
+    doubles: Wide.from(length, float),
     trace: new Int32Array(owners).fill(1),
     marks: new Uint8Array(owners),
     slots: new Float32Array(owners * SLOTS),
-    wideSlots: new Float64Array(owners * SLOTS),
+    wideSlots: new Wide(owners * SLOTS),
     bins: new Int32Array(4),
     total: new Int32Array(1),
     least: Float32Array.of(Infinity),

@@ -42,6 +42,9 @@ export class Dice {
   }
 }
 
+/** A GPU stores no f64, so there `doubles` holds f32s. */
+const entry = (kind: Kind, buffer: string, index: string) => `${kind === 'f64' ? 'f64' : ''}(${buffer}[${index}])`;
+
 const BUFFERS = {
   int: ['ints', 'ints', 'bytes'],
   uint: ['uints'],
@@ -84,7 +87,7 @@ export class Expressions extends Dice {
 
   private leaf(kind: Kind) {
     // Indices and arguments hold expressions of their own, so something must end the descent.
-    if (this.nesting > 1) return `${BUFFERS[kind][0]}[i]`;
+    if (this.nesting > 1) return entry(kind, BUFFERS[kind][0], 'i');
     this.nesting++;
     const terms = this.terms.filter((term) => term.kind === kind);
     const text =
@@ -108,10 +111,10 @@ export class Expressions extends Dice {
   private load(kind: Kind) {
     const buffer = this.pick(BUFFERS[kind]);
     const guarded = (index: string) =>
-      `(${index} >= 0 && ${index} < ${LENGTH} ? ${buffer}[${index}] : ${this.literal(kind)})`;
+      `(${index} >= 0 && ${index} < ${LENGTH} ? ${entry(kind, buffer, index)} : ${this.literal(kind)})`;
     return this.one(
-      () => `${buffer}[i]`,
-      () => `${buffer}[${this.small(LENGTH - 1)}]`,
+      () => entry(kind, buffer, 'i'),
+      () => entry(kind, buffer, this.small(LENGTH - 1)),
       () => guarded(`i + ${this.pick(['1', '(-3)', '40', 'n', 'm * 100'])}`),
       () => guarded(this.pick(['ints[i]', 'm * 9'])),
     );
