@@ -7,12 +7,13 @@ import { listDevices } from 'tilework';
 import { KINDS, type Settings, THREADS, WORK_FOLDER } from './settings.ts';
 import { compile, overhead, start } from './suites/latency.ts';
 import { drift } from './suites/drift.ts';
+import { gpuMelt } from './suites/gpu.ts';
 import { large } from './suites/large.ts';
 import { melt, SIZES } from './suites/melt.ts';
 import { gravity, mandelbrot } from './suites/numba.ts';
 
 // `large` comes before `drift`: a child's peak memory counts from the size of this process when it starts.
-const SUITES = { melt, large, start, compile, overhead, mandelbrot, gravity, drift };
+const SUITES = { melt, large, gpu: gpuMelt, start, compile, overhead, mandelbrot, gravity, drift };
 
 process.on('exit', () => rmSync(WORK_FOLDER, { recursive: true }));
 process.on('SIGINT', () => process.exit(130));
@@ -20,7 +21,7 @@ process.on('SIGINT', () => process.exit(130));
 const command = new Command('npm run bench --')
   .addArgument(new Argument('[suites...]', 'the suites to run (default: all)').choices(Object.keys(SUITES)))
   .addOption(new Option('--size <atoms>', 'only this size of the melt').choices(SIZES.map(String)))
-  .addOption(new Option('--device <kind>', 'only this device, and its peers').choices(KINDS))
+  .addOption(new Option('--device <kind>', 'only this device, and its peers').choices([...KINDS, 'webgpu']))
   .option('--rounds <count>', 'how many turns each entrant gets (default: 3)', (text) => {
     if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a whole number from 1.');
     return Number(text);
@@ -39,10 +40,13 @@ const settings: Settings = {
   kinds: KINDS.filter(
     (kind) => (options.device ?? kind) === kind && devices.some((found) => found.kind === kind && found.available),
   ),
+  gpu: devices.find(({ kind, available }) => kind === 'webgpu' && available && (options.device ?? kind) === kind)
+    ?.detail,
   hasAvx512: devices.some(({ detail }) => detail.includes('AVX-512')),
   size: options.size === undefined ? undefined : Number(options.size),
   rounds: options.rounds ?? (options.quick ? 1 : 3),
   quick: options.quick ?? false,
 };
-for (const [name, suite] of Object.entries(SUITES))
-  if (command.args.length === 0 || command.args.includes(name)) await suite(settings);
+if (options.device && settings.kinds.length === 0 && !settings.gpu) command.error(`${options.device} cannot run here.`);
+const chosen = options.device === 'webgpu' ? ['gpu'] : command.args.length > 0 ? command.args : Object.keys(SUITES);
+for (const [name, suite] of Object.entries(SUITES)) if (chosen.includes(name)) await suite(settings);

@@ -15,6 +15,8 @@ export const WORK_FOLDER = mkdtempSync(join(tmpdir(), 'tilework-bench-'));
 
 export interface Settings {
   readonly kinds: readonly Kind[];
+  /** The name of the GPU, if there is one to time. */
+  readonly gpu: string | undefined;
   /** Whether `native` uses it. */
   readonly hasAvx512: boolean;
   readonly size: number | undefined;

@@ -35,7 +35,7 @@ export function acos(x: number): number {
 
 export function atan(x: number): number {
   'use kernel';
-  const [angle, eighths] = direction(Math.abs(x), 1);
+  const [angle, eighths] = direction(Math.abs(x), like(1, x));
   return timesSignOf(plusEighths(angle, eighths), x);
 }
 
@@ -60,10 +60,9 @@ function direction(y: number, x: number): [angle: number, eighths: number] {
   'use kernel';
   const isFlat = y < x - y || y === 0;
   const isSteep = x < y - x;
-  // Halving keeps the sum finite, but would round a subnormal number.
-  const factor = y > 1 ? like(0.5, y) : 1;
-  const [difference, sum] = [factor * (y - x), factor * y + factor * x];
-  const quotient = (isFlat ? y : isSteep ? -x : difference) / (isFlat ? x : isSteep ? y : sum);
+  // On a GPU the sum must stay below 2¹²⁶ to divide by, and the difference must not be subnormal.
+  const [rise, run] = y > 1 ? [0.125 * y, 0.125 * x] : y < 2 ** -100 ? [2 ** 32 * y, 2 ** 32 * x] : [y, x];
+  const quotient = (isFlat ? rise : isSteep ? -run : rise - run) / (isFlat ? run : isSteep ? rise : rise + run);
   // Two zeros or two infinities have no quotient.
   const tangent = y === x ? 0 : quotient;
   const square = tangent * tangent;

@@ -19,9 +19,14 @@ export function remainder(x: number, y: number): number {
 /** The remainder where the quotient is one digit, whose products with the halves of the divisor are exact. */
 function removeDigit(dividend: number, divisor: number): number {
   'use kernel';
-  const digit = like(Math.trunc(dividend / divisor), dividend);
-  const [upper, lower] = halves(divisor);
-  const rest = dividend - digit * upper - digit * lower;
+  // The lower half of a tiny divisor is subnormal, and a GPU may take that for 0.
+  const { precision, bias } = formatOf(dividend);
+  const isTiny = divisor < 2 ** (2 * precision - bias);
+  const [whole, part] = isTiny ? [dividend * 2 ** precision, divisor * 2 ** precision] : [dividend, divisor];
+  const digit = like(Math.trunc(whole / part), dividend);
+  const [upper, lower] = halves(part);
+  const rest = whole - digit * upper - digit * lower;
   // The quotient may have been rounded up to the next whole number, or on a GPU, down past one.
-  return rest < 0 ? rest + divisor : rest < divisor ? rest : rest - divisor;
+  const least = rest < 0 ? rest + part : rest < part ? rest : rest - part;
+  return isTiny ? least * 2 ** -precision : least;
 }

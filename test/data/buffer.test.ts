@@ -45,7 +45,7 @@ onEveryDevice((open, kind) => {
   });
 
   test("a flat typed array lists each element's scalars in turn", async () => {
-    const flat = Float64Array.of(1, 1.25, 1.5, 1, 10, 1.1, 0.2, 11, 1.1, 1.2);
+    const flat = Float64Array.of(1, 1.25, 1.5, 1, 10, 1.125, 0.75, 11, 1.125, 1.75);
     const grains = (await open()).buffer(Grain, flat);
     expect(await grains.read()).toEqual([grain(1)]);
     expect(await grains.read(new Float64Array(10))).toEqual(flat);
