@@ -17,6 +17,8 @@ export interface FrameFields {
   readonly type?: ArrayLike<number>;
   readonly mass?: ArrayLike<number>;
   readonly velocity?: ArrayLike<number>;
+  readonly radius?: ArrayLike<number>;
+  readonly angularVelocity?: ArrayLike<number>;
   readonly [name: string]: ArrayLike<number> | undefined;
 }
 
@@ -47,6 +49,8 @@ export interface LoadedFields extends FrameFields {
   readonly position: Float64Array;
   readonly mass?: Float64Array;
   readonly velocity?: Float64Array;
+  readonly radius?: Float64Array;
+  readonly angularVelocity?: Float64Array;
   /** How many times each particle has crossed the box along each edge. It is not added to `position`. */
   readonly image?: Int32Array;
 }

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { edited, readText, sample, sampleFrame } from './samples.ts';
+import { edited, readText, sample, sampleFrame, sphereSample } from './samples.ts';
 
 const boxLines = /-1 4 xlo[^M]*/;
 const pairSection = /Pair Coeffs[^A]*/;
@@ -97,6 +97,45 @@ test('reads each decimal as the nearest double', async () => {
     expect([...fields.position]).toEqual(words.map(Number));
   });
   await fc.assert(property, { seed: 1, numRuns: 500 });
+});
+
+describe('the sphere style', () => {
+  test('gives radii, masses and angular velocities', async () => {
+    expect((await readText(sphereSample)).fields).toStrictEqual({
+      ...sampleFrame.fields,
+      position: sampleFrame.fields.position.with(5, 7),
+      radius: Float64Array.of(1, 0, 0.0005),
+      mass: expect.toSatisfy((mass: Float64Array) =>
+        [4 * Math.PI, 2.5, (2600e-9 * Math.PI) / 6].every((known, row) => Math.abs(mass[row] / known - 1) < 1e-15),
+      ),
+      angularVelocity: Float64Array.of(-10, 20, 30, 0, 0, 0, 0.1, 0.2, 0.3),
+    });
+  });
+
+  test('must be named, since other styles have as many columns', async () => {
+    for (const text of [sphereSample.replace('# sphere', ''), oneAtom('1 1 2 3 0 0 0')]) {
+      await expect(readText(text)).rejects.toThrow(/columns and no atom style.*atomStyle: 'sphere'.*\(full, /);
+      expect((await readText(text, { atomStyle: 'sphere' })).fields.radius[0]).toBe(1);
+    }
+  });
+
+  test('keeps its radii and masses while its arrays grow', async () => {
+    const rows = Array.from({ length: 5000 }, (_, row) => `${row + 1} 1 ${row % 2} ${row + 1} 0 0 0`);
+    const { fields } = await readText(['title', '5000 atoms', '1 atom types', 'Atoms # sphere', ...rows].join('\n'));
+    expect(fields.radius).toEqual(Float64Array.from(rows, (_, row) => (row % 2) / 2));
+    expect(fields.mass.every((mass, row) => row % 2 === 1 || mass === row + 1)).toBe(true);
+  });
+
+  test.for([
+    ['7 2 2 3', '7 2 -2 3', '12: the diameter is -2, but must not be negative'],
+    ['7 2 2 3', '7 2 2 0', '12: the density is 0, but must be positive'],
+    ['7 2 2 3', '7 2 1e200 3', '12: the diameter and the density give a mass of Infinity'],
+    ['7 2 2 3', '7 2', '12: expected 7 columns (id, type, diameter, density, x, y, z), found 8'],
+    ['6 0 0 0', '6', '18: expected 7 columns (id, vx, vy, vz, wx, wy, wz), found 4'],
+    ['Atoms', 'Masses\n1 1\n2 1\nAtoms', '10: the sphere style has no Masses section'],
+  ])('refuses %s changed to %j', async ([from, to, message]) => {
+    await expect(readText(sphereSample.replace(from, to))).rejects.toThrow(`a.data:${message}`);
+  });
 });
 
 describe('a file as people save or type it reads the same', () => {
@@ -199,8 +238,8 @@ describe('a broken file names the line and the cause', () => {
     ['another named style', edited('# atomic', '# full/kk'), '20: the atom style full is not supported'],
     [
       'another unnamed style',
-      oneAtom('1 1 1 0 1 2 3'),
-      '6: found 7 columns, where the atomic style has 5, or 8 with image flags. The styles that have 7 (full, sphere',
+      oneAtom('1 1 0 1 2 3'),
+      '6: found 6 columns, where the atomic style has 5, or 8 with image flags. The styles that have 6 (charge, bond',
     ],
     ['nothing', '', '1: the file is empty'],
     [

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { openTrajectory, readFrame, readFrames } from 'tilework/formats';
 import { expect, test } from 'vitest';
 import { requirePrograms } from '../support/requirements.ts';
-import { edited, sampleFrame, scratchFolder } from './samples.ts';
+import { edited, sampleFrame, scratchFolder, sphereSample } from './samples.ts';
 
 test('reads what LAMMPS writes back from a tilted file as the same atoms', async (context) => {
   requirePrograms(context, 'lmp');
@@ -26,6 +26,29 @@ test('reads what LAMMPS writes back from a tilted file as the same atoms', async
     types: [1, 2],
     values: [expect.closeTo(0.5 ** 0.5, 5), 0.94, 2.5],
   });
+});
+
+test('gives spheres the radii, masses and spins that LAMMPS gives them, and carries them through XYZ', async (context) => {
+  requirePrograms(context, 'lmp');
+  const cwd = scratchFolder();
+  writeFileSync(join(cwd, 'in.data'), sphereSample);
+  const dump = 'write_dump all custom out.dump id radius mass vx vy vz omegax omegay omegaz modify format float %.17g';
+  execFileSync('lmp', ['-log', 'none'], { cwd, input: `atom_style sphere\nread_data in.data\n${dump}\n` });
+  const theirs = readFileSync(join(cwd, 'out.dump'), 'utf8').trim().split('\n').slice(-3);
+  const frame = await readFrame(join(cwd, 'in.data'));
+  const { id, radius, mass, velocity, angularVelocity } = frame.fields;
+  const ours = Array.from(id, (_, row) => [
+    id[row],
+    radius[row],
+    mass[row],
+    ...[velocity, angularVelocity].flatMap((field) => [...field.subarray(3 * row, 3 * row + 3)]),
+  ]);
+  expect(ours).toEqual(theirs.map((line) => line.trim().split(' ').map(Number)));
+
+  const writer = await openTrajectory(join(cwd, 'a.xyz'));
+  await writer.write(frame);
+  await writer.close();
+  expect((await readFrame(join(cwd, 'a.xyz'))).fields).toEqual(frame.fields);
 });
 
 test('ASE reads a trajectory', async (context) => {
@@ -103,8 +126,9 @@ if (existsSync(reference)) {
       const { particle_count: count, box, lowest } = expected;
       return expect(frames).toEqual(expected.frames ?? [{ count, box, lowest }]);
     }
-    const reading = readFrame(new URL(name, reference));
-    if (expected.atom_style !== 'atomic') {
+    const isSphere = expected.atom_style === 'sphere';
+    const reading = readFrame(new URL(name, reference), isSphere ? { atomStyle: 'sphere' } : {});
+    if (expected.atom_style !== 'atomic' && !isSphere) {
       return expect(reading).rejects.toThrow(/:\d+: .*(not supported|not a LAMMPS data file)/);
     }
     const { count, box, fields } = await reading;

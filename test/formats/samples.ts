@@ -67,6 +67,29 @@ export const sampleFrame = {
   },
 } as const;
 
+/** Two grains and a point particle. */
+export const sphereSample = `Spheres
+
+3 atoms
+2 atom types
+
+-1 4 xlo xhi
+0 6 ylo yhi
+0.5 7.5 zlo zhi
+
+Atoms # sphere
+
+7 2 2 3 0.25 1.5 2.75 0 0 0
+2 1 0 2.5 -0.125 5.5 7 1 0 -2
+40 1 0.001 2600 3 0.001 1.25 0 3 0
+
+Velocities
+
+2 4 5 6 0 0 0
+40 7 8 9.5 0.1 0.2 0.3
+7 -1 2 3 -10 20 30
+`;
+
 /** The sample with one change, which must apply. */
 export function edited(from: string | RegExp, to: string): string {
   const text = sample.replace(from, to);

@@ -6,7 +6,7 @@
 import type { LoadedFrame, PairCoefficients } from '../frame.ts';
 import type { Rows } from '../rows.ts';
 import type { AtomStyle } from './atom-style.ts';
-import { Atoms, readAtoms, readVelocities } from './atoms.ts';
+import { Atoms, readAtoms, readVelocities, type Velocities } from './atoms.ts';
 import { readHeader } from './header.ts';
 import { type Heading, readHeading } from './section.ts';
 import { readMasses, readPairCoefficients } from './types.ts';
@@ -15,7 +15,7 @@ export async function readDataFile(rows: Rows, atomStyle: AtomStyle | undefined)
   const header = await readHeader(rows);
   const headingLines = new Map<Heading, number>();
   let atoms = new Atoms();
-  let velocity: Float64Array | undefined;
+  let velocities: Velocities | undefined;
   let masses: Map<number, number> | undefined;
   let pairCoefficients: PairCoefficients | undefined;
   while (rows.wordCount > 0) {
@@ -29,7 +29,7 @@ export async function readDataFile(rows: Rows, atomStyle: AtomStyle | undefined)
         atoms = await readAtoms(rows, header, atomStyle);
         break;
       case 'Velocities':
-        velocity = await readVelocities(rows, header, atoms);
+        velocities = await readVelocities(rows, header, atoms);
         break;
       case 'Masses':
         masses = await readMasses(rows, header);
@@ -47,17 +47,21 @@ export async function readDataFile(rows: Rows, atomStyle: AtomStyle | undefined)
   }
 
   const { count, countLine, box, typeCount, units } = header;
-  const { id, type, position, image } = atoms;
+  const { id, type, position, image, spheres } = atoms;
   if (id.length < count) {
     throw rows.error(
       `the file ends with no Atoms section (line ${countLine} declares ${count} atoms). It may be cut off`,
     );
   }
+  if (spheres && masses) {
+    const reason = 'the sphere style has no Masses section: each mass follows from the density in Atoms. Remove it';
+    throw rows.error(reason, headingLines.get('Masses'));
+  }
   const mass = masses && massOfEach(type, masses);
   return {
     count,
     box,
-    fields: { id, type, position, ...(mass && { mass }), ...(velocity && { velocity }), ...(image && { image }) },
+    fields: { id, type, position, ...(mass && { mass }), ...spheres, ...velocities, ...(image && { image }) },
     typeCount,
     ...(units && { units }),
     ...(pairCoefficients && { pairCoefficients }),

@@ -20,7 +20,9 @@ const arrays = { R: Float64Array, I: Int32Array, L: Uint8Array };
 const plainProperties = 'species:S:1:pos:R:3';
 /** The standard fields, by the names that this project and other programs write. */
 const fieldsByName = new Map([
-  ...[...standardFields].flatMap(([field, { name }]) => [[name, field] as const, [field, field] as const]),
+  ...[...standardFields].flatMap(([field, { name }]) =>
+    [name, field].map((key) => [key.toLowerCase(), field] as const),
+  ),
   ...Object.entries({ positions: 'position', masses: 'mass', vel: 'velocity', velocities: 'velocity' }),
 ]);
 /** The properties that can tell particles' kinds apart, the best first. */

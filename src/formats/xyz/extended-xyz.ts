@@ -25,6 +25,8 @@ export const standardFields = new Map<string, { name: string; width: number; who
   ['type', { name: 'type', width: 1, whole: true }],
   ['mass', { name: 'mass', width: 1 }],
   ['velocity', { name: 'velo', width: 3 }],
+  ['radius', { name: 'radius', width: 1 }],
+  ['angularVelocity', { name: 'angularVelocity', width: 3 }],
   ['force', { name: 'forces', width: 3 }],
   ['image', { name: 'map_shift', width: 3, whole: true }],
 ]);
