@@ -1,30 +1,30 @@
-// Particle life: each of six species chases some and flees others, and striped worms appear.
+// Particle life: each of six species chases the next and follows the last, and striped worms appear.
 // Watch it with `npx tilework view particle-life.ts`, and hold the mouse button to draw them in.
 import { random, vec3 } from 'tilework';
 import { externalForce, pairForce, scene } from 'tilework/particles';
 import type { ViewOptions } from 'tilework/viewer';
 
 const count = 50_000;
-const [width, height] = [95, 75];
+const [width, height] = [68, 52];
 
 // How much the species of a row is drawn to that of a column. It is not symmetric, so the force is not reciprocal.
 const attraction = [
-  [1, 0.7, -0.2, -0.4, -0.4, 0.2],
-  [0.2, 1, 0.7, -0.2, -0.4, -0.4],
-  [-0.4, 0.2, 1, 0.7, -0.2, -0.4],
-  [-0.4, -0.4, 0.2, 1, 0.7, -0.2],
-  [-0.2, -0.4, -0.4, 0.2, 1, 0.7],
-  [0.7, -0.2, -0.4, -0.4, 0.2, 1],
+  [1, 0.9, 0.4, 0, 0.2, 0.5],
+  [0.5, 1, 0.9, 0.4, 0, 0.2],
+  [0.2, 0.5, 1, 0.9, 0.4, 0],
+  [0, 0.2, 0.5, 1, 0.9, 0.4],
+  [0.4, 0, 0.2, 0.5, 1, 0.9],
+  [0.9, 0.4, 0, 0.2, 0.5, 1],
 ];
 
 const life = pairForce(
-  { cutoff: 1, parameters: { strength: 6, core: 0.45, attraction } },
+  { cutoff: 1, parameters: { strength: 3, core: 0.5, attraction } },
   (separation, self, other, { strength, core, attraction }) => {
     'use kernel';
     const r = Math.max(separation.length(), 1e-6);
     // All repel inside the core. Beyond it the pull rises to the table's value, and falls to 0 at the cutoff.
     const tent = 1 - Math.abs(2 * r - 1 - core) / (1 - core);
-    const pull = r < core ? 14 * (r / core - 1) : attraction[self.type - 1][other.type - 1] * tent;
+    const pull = r < core ? 6 * (r / core - 1) : attraction[self.type - 1][other.type - 1] * tent;
     return { force: separation.mul((-strength * pull) / r) };
   },
 );
@@ -35,7 +35,7 @@ const drag = externalForce({ parameters: { drag: 15 } }, ({ velocity }, { drag }
 });
 
 const attractor = externalForce(
-  { parameters: { mousePull: 100, mouseReach: 10, mouse: vec3(0, 0, 0), held: false } },
+  { parameters: { mousePull: 60, mouseReach: 7, mouse: vec3(0, 0, 0), held: false } },
   ({ position }, { mousePull, mouseReach, mouse, held }) => {
     'use kernel';
     const towards = mouse.sub(position).div(mouseReach);
@@ -68,10 +68,10 @@ export default scene({
 
 export const view: ViewOptions = {
   title: 'Particle life',
-  radius: 0.115,
+  radius: 0.075,
   stepsPerSecond: 100,
   sliders: {
-    core: { min: 0.3, max: 0.7 },
+    core: { min: 0.4, max: 0.7 },
     attraction: { min: -1, max: 1 },
     drag: { min: 10, max: 40 },
     mouseReach: { min: 1, max: 21 },

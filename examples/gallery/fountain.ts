@@ -16,7 +16,7 @@ const surroundings = externalForce({}, ({ position, velocity }) => {
   'use kernel';
   // Above its rim the bowl goes on as an unseen tube.
   const outwards = vec3(position.x, Math.min(position.y, 0), position.z);
-  const wall = outwards.mul(-600 * Math.max(0, 1 - (bowlRadius - 0.5) / Math.max(outwards.length(), 1)));
+  const wall = outwards.mul(-2000 * Math.max(0, 1 - (bowlRadius - 0.5) / Math.max(outwards.length(), 1)));
   const jet = position.y < -4 && position.x ** 2 + position.z ** 2 < 6 ? 36 : 0;
   return { force: wall.add(vec3(0, jet - 10, 0)).sub(velocity.mul(0.1)) };
 });

@@ -31,7 +31,7 @@ async function run(gpuDevice: GPUDevice) {
   Object.assign(balls, { count: simulation.count, frustumCulled: false, castShadow: true, receiveShadow: true });
 
   const bowl = new THREE.Mesh(
-    new THREE.SphereGeometry(bowlRadius + 0.3, 96, 32, 0, 2 * Math.PI, 0.53 * Math.PI, 0.47 * Math.PI),
+    new THREE.SphereGeometry(bowlRadius + 0.5, 96, 32, 0, 2 * Math.PI, 0.53 * Math.PI, 0.47 * Math.PI),
     new THREE.MeshStandardNodeMaterial({ color: '#d9dee8', roughness: 0.5, side: THREE.DoubleSide }),
   );
   bowl.receiveShadow = true;

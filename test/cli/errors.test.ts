@@ -21,7 +21,7 @@ test.each([
   [['scene.ts', '--threads=0'], 'It must be a whole number from 1.'],
   [['scene.ts', '--threads=99999'], 'threads must be a whole number from 1 to'],
   [['scene.ts', '--precision=f16'], 'mixed, f64'],
-  [['scene.ts', '--device=abacus'], 'must be one of auto, native, wasm, js'],
+  [['scene.ts', '--device=abacus'], 'must be one of auto, native, wasm, webgpu, js'],
 ])('refuses the arguments %j', (args, message) => {
   expect(failure({ 'scene.ts': melt() }, args)).toContain(message);
 });

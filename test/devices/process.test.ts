@@ -56,7 +56,7 @@ onEveryDevice((_open, kind) => {
     });
   });
 
-  if (kind === 'js') return;
+  if (kind === 'js' || kind === 'webgpu') return;
   test.each([0, 1])('when worker %i dies, this run and the next reject, and the script ends', async (worker) => {
     const rest = `await device.run(step);
       setTimeout(() => workers.slice(-2)[${worker}].terminate(), 50);
