@@ -1,4 +1,4 @@
-/** `tilework`: schemas, kernels, programs and devices. */
+/** `tilework`: schemas, kernels, programs, devices and interfaces. */
 
 export { KernelError } from './compiler/diagnostic.ts';
 export { anyLane, forLanes, maxLanes, reserve, sumLanes } from './compiler/intrinsics.ts';
@@ -20,9 +20,16 @@ export {
 } from './data/access.ts';
 export type { Contents, DeviceBuffer, Flat, FlatField, TileBuffer } from './data/buffer.ts';
 export { Mat3, mat3 } from './data/matrix.ts';
+export type { DeviceList, DeviceState, Target, VirtualObject, VirtualObjectTransfer } from './data/objects.ts';
 export type {
   ArraySchema,
   HostValue,
+  Implementer,
+  Instance,
+  InterfaceSchema,
+  ListSchema,
+  Method,
+  Methods,
   Precision,
   ReadonlyValue,
   ScalarSchema,
@@ -30,7 +37,7 @@ export type {
   StructSchema,
   Value,
 } from './data/schema.ts';
-export { array, bool, f32, f64, i32, real, struct, u8, u16, u32 } from './data/schema.ts';
+export { array, bool, f32, f64, i32, list, real, struct, u8, u16, u32 } from './data/schema.ts';
 export type { Vec2Like, Vec3Like, Vec4Like } from './data/vector.ts';
 export { Vec2, Vec3, Vec4, vec2, vec3, vec4 } from './data/vector.ts';
 export { createDevice, type DeviceListing, type DeviceOptions, listDevices } from './devices/create-device.ts';
@@ -41,3 +48,6 @@ export { copy } from './program/copy.ts';
 export { type Kernel, kernel, type Position, type Vertex, vertex } from './program/kernel.ts';
 export type { HostArguments, LaunchSize } from './program/launch.ts';
 export { type Flag, type Program, repeat, repeatWhile, sequence, when } from './program/program.ts';
+export type { BaseClass } from './virtual/base-class.ts';
+export { VirtualObjectCache } from './virtual/cache.ts';
+export { defineInterface, type Interface, method } from './virtual/interface.ts';

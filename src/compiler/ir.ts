@@ -81,8 +81,8 @@ export type MachineDetail =
   | { kind: 'store'; storage: Storage; exclusive: boolean }
   /** args: column, index, value. Gives the earlier value. */
   | { kind: 'atomic'; joiner: Joiner }
-  /** args: condition. bodies: then, else. */
-  | { kind: 'if' }
+  /** args: condition. bodies: then, else. With `skips`, a body runs only if some lane takes it. */
+  | { kind: 'if'; skips?: boolean }
   | { kind: 'loop'; label: Label }
   | { kind: 'block'; label: Label }
   | { kind: 'break'; label: Label }

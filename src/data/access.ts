@@ -105,7 +105,7 @@ function declare<Mode extends AccessMode>(mode: Mode): Declare<Mode> {
     const suits = (part: Schema): boolean => {
       if (part.kind === 'scalar') return allowed?.includes(part.scalar) ?? true;
       if (part.kind === 'array') return !isReduction(mode) && suits(part.element);
-      return Object.values(part.fields).every(suits);
+      return part.kind === 'struct' ? Object.values(part.fields).every(suits) : !allowed;
     };
     if (!suits(schema))
       throw new TypeError(`${mode}(...) takes ${allowed?.join(', ')} or structs of them, not ${schemaName(schema)}`);

@@ -3,7 +3,7 @@
  * Its memory is a *store* of one or more *segments*: one for a plain buffer, and one for each tile in a tile buffer.
  */
 
-import { type Columns, packContents, unpackFlat, unpackValue } from './columns.ts';
+import { type Columns, type Objects, packContents, unpackFlat, unpackValue } from './columns.ts';
 import { type Column, columnsOf, type Layout, type LayoutNode, type TypedArray } from './layout.ts';
 import { describe, type HostValue, type ScalarSchema, type Schema, type StructSchema, type Value } from './schema.ts';
 
@@ -16,7 +16,9 @@ export interface Store {
   readonly disposed: boolean;
   /** Calls `use` once earlier work is done. The data is valid only during the call. */
   read<T>(segment: number, columns: readonly Column[], use: (data: Columns) => T): Promise<T>;
-  write(segment: number, offset: number, data: Columns): Promise<void>;
+  write(segment: number, offset: number, data: Columns, objects?: Objects): Promise<void>;
+  /** The objects that a segment holds once earlier writes are done. A later write replaces the result. */
+  objectsIn(segment: number): Objects;
   gpuBuffer(segment: number, node: LayoutNode): GPUBuffer;
   dispose(): void;
 }
@@ -65,11 +67,11 @@ export class BufferField<S extends Schema = Schema> {
 
   /** Replaces elements from `offset` on. The contents are copied at once, so the caller may reuse them. */
   write(contents: Contents<S>, offset = 0): Promise<void> {
-    const { count, columns } = packContents(this.node, contents, 'contents');
+    const { count, columns, objects } = packContents(this.node, contents, 'contents');
     if (!Number.isInteger(offset) || offset < 0 || offset + count > this.length) {
       throw new RangeError(`cannot write ${count} elements at offset ${offset}: the buffer has length ${this.length}`);
     }
-    return this.store.write(this.segment, offset, columns);
+    return this.store.write(this.segment, offset, columns, objects);
   }
 
   /** One field of every element: `bodies.field('position').read()`. */
@@ -112,8 +114,9 @@ export class DeviceBuffer<S extends Schema = Schema> extends BufferField<S> {
   read<Into extends TypedArray>(into: Into): Promise<Into>;
   read(into?: TypedArray): Promise<unknown> {
     if (into || this.node.kind === 'scalar') return this.readFlat(into);
+    const objects = this.store.objectsIn(this.segment);
     return this.store.read(this.segment, columnsOf(this.node), (data) =>
-      Array.from({ length: this.length }, (_, i) => unpackValue(this.node, data, i)),
+      Array.from({ length: this.length }, (_, i) => unpackValue(this.node, data, i, objects)),
     );
   }
 

@@ -3,7 +3,16 @@
  * element, or `width` entries where the leaf lies inside fixed arrays. A *layout* says where the columns are.
  */
 
-import type { ArraySchema, Precision, ScalarName, ScalarSchema, Schema, StructSchema } from './schema.ts';
+import type {
+  ArraySchema,
+  InterfaceSchema,
+  ListSchema,
+  Precision,
+  ScalarName,
+  ScalarSchema,
+  Schema,
+  StructSchema,
+} from './schema.ts';
 
 /** What a column holds, once the precision has settled `real`. */
 export type Storage = Exclude<ScalarName, 'real'>;
@@ -35,8 +44,17 @@ export interface Column {
   offset: number;
 }
 
+/** An object or a list. `head` holds the object's tag or the list's length, and `at` its word in the object heap. */
+export interface LinkNode {
+  readonly kind: 'link';
+  readonly schema: InterfaceSchema | ListSchema;
+  readonly head: Column;
+  readonly at: Column;
+}
+
 /** The schema's tree, with a column at each leaf. */
 export type LayoutNode =
+  | LinkNode
   | { readonly kind: 'scalar'; readonly schema: ScalarSchema; readonly column: Column }
   | { readonly kind: 'struct'; readonly schema: StructSchema; readonly fields: ReadonlyMap<string, LayoutNode> }
   | { readonly kind: 'array'; readonly schema: ArraySchema; readonly element: LayoutNode };
@@ -44,6 +62,7 @@ export type LayoutNode =
 export interface Layout {
   readonly root: LayoutNode;
   readonly columns: readonly Column[];
+  readonly links: readonly LinkNode[];
   readonly bytesPerElement: number;
 }
 
@@ -67,11 +86,25 @@ export function sizeOf(storage: Storage): number {
 /** The columns under a node. */
 export function columnsOf(node: LayoutNode): Column[] {
   if (node.kind === 'scalar') return [node.column];
+  if (node.kind === 'link') return [node.head, node.at];
   return node.kind === 'array' ? columnsOf(node.element) : [...node.fields.values()].flatMap(columnsOf);
 }
 
+/** A list needs an object to own its memory. */
+export function requireNoList(schema: Schema, what: string): void {
+  if (layoutOf(schema, 'mixed').links.every((link) => link.schema.kind !== 'list')) return;
+  throw new TypeError(
+    `${what} holds a list(...), which only the fields of an object can: use array(element, length), or a buffer of the elements`,
+  );
+}
+
 function planLayout(schema: Schema, precision: Precision): Layout {
+  const links: LinkNode[] = [];
   const plan = (schema: Schema, width: number, path: string[]): LayoutNode => {
+    if (schema.kind === 'interface' || schema.kind === 'list') {
+      const column = (): Column => ({ storage: 'i32', width, path, offset: 0 });
+      return links[links.push({ kind: 'link', schema, head: column(), at: column() }) - 1];
+    }
     if (schema.kind === 'array') {
       return { kind: 'array', schema, element: plan(schema.element, width * schema.length, path) };
     }
@@ -89,5 +122,5 @@ function planLayout(schema: Schema, precision: Precision): Layout {
     column.offset = bytesPerElement;
     bytesPerElement += column.width * sizeOf(column.storage);
   }
-  return { root, columns, bytesPerElement };
+  return { root, columns, links, bytesPerElement };
 }

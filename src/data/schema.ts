@@ -1,4 +1,6 @@
-/** A *schema* describes a value that lives in device memory: a scalar, a struct or an array of fixed length. */
+/** A *schema* describes a value that lives in device memory: a scalar, a struct, an array, a list or an interface. */
+
+import type { Target, VirtualObject } from './objects.ts';
 
 /** `real` is `f32` in `mixed` precision and `f64` in `f64` precision. */
 export type Precision = 'mixed' | 'f64';
@@ -33,7 +35,53 @@ export interface ArraySchema<Element extends Schema = Schema> {
   readonly length: number;
 }
 
-export type Schema = ScalarSchema | StructSchema | ArraySchema;
+/** An array of any length, in a field of an object. */
+export interface ListSchema<Element extends Schema = Schema> {
+  readonly kind: 'list';
+  readonly element: Element;
+}
+
+export interface Method<
+  Args extends readonly Schema[] = readonly Schema[],
+  Result extends Schema | undefined = Schema | undefined,
+  Optional extends boolean = boolean,
+> {
+  readonly kind: 'method';
+  readonly args: Args;
+  readonly result: Result;
+  readonly optional: Optional;
+  readonly default: unknown;
+}
+
+export type Methods = { readonly [name: string]: Method };
+
+/** Its values are objects of any class that implements these methods. */
+export interface InterfaceSchema<M extends Methods = Methods> {
+  readonly kind: 'interface';
+  readonly name: string;
+  readonly methods: M;
+}
+
+export type Schema = ScalarSchema | StructSchema | ArraySchema | ListSchema | InterfaceSchema;
+
+type ArgumentValues<Args> = { -readonly [K in keyof Args]: ReadonlyValue<Args[K]> };
+
+/** The function that has a method's signature. */
+export type MethodOf<M extends Method> = (
+  ...args: Extract<ArgumentValues<M['args']>, unknown[]>
+) => M['result'] extends Schema ? ReadonlyValue<M['result']> : void;
+
+/** An object that has every method. */
+export type Instance<M extends Methods> = string extends keyof M
+  ? Target
+  : Target<M> & { readonly [K in keyof M]: MethodOf<M[K]> };
+
+/** An object as its class declares it, which may leave out the methods that have defaults. */
+export type Implementer<M extends Methods> = string extends keyof M
+  ? Target
+  : Target<M> & { readonly [K in keyof M as M[K]['optional'] extends true ? never : K]: MethodOf<M[K]> } & {
+      readonly [K in keyof M]?: MethodOf<M[K]>;
+    };
 
 /** What a kernel sees of a schema, and what reading a buffer gives. */
 export type Value<S> =
@@ -45,16 +93,18 @@ export type Value<S> =
       ? Instance
       : S extends StructSchema<infer F>
         ? { -readonly [K in keyof F]: Value<F[K]> }
-        : S extends { readonly kind: 'array'; readonly element: infer Element }
+        : S extends { readonly kind: 'array' | 'list'; readonly element: infer Element }
           ? Value<Element>[]
-          : never;
+          : S extends InterfaceSchema<infer M>
+            ? Instance<M>
+            : never;
 
 /** What a kernel sees of a schema that it may not write. */
-export type ReadonlyValue<S> = S extends ScalarSchema | ClassSchema
+export type ReadonlyValue<S> = S extends ScalarSchema | ClassSchema | InterfaceSchema
   ? Value<S>
   : S extends StructSchema<infer F>
     ? { readonly [K in keyof F]: ReadonlyValue<F[K]> }
-    : S extends { readonly kind: 'array'; readonly element: infer Element }
+    : S extends { readonly kind: 'array' | 'list'; readonly element: infer Element }
       ? readonly ReadonlyValue<Element>[]
       : never;
 
@@ -63,9 +113,11 @@ export type HostValue<S> = S extends ScalarSchema
   ? Value<S>
   : S extends StructSchema<infer F>
     ? { readonly [K in keyof F]: HostValue<F[K]> }
-    : S extends { readonly kind: 'array'; readonly element: infer Element }
+    : S extends { readonly kind: 'array' | 'list'; readonly element: infer Element }
       ? ArrayLike<HostValue<Element>>
-      : never;
+      : S extends InterfaceSchema<infer M>
+        ? Implementer<M> | VirtualObject<M>
+        : never;
 
 export const real: ScalarSchema<'real'> = scalar('real', Number);
 export const f32: ScalarSchema<'f32'> = scalar('f32', (value) => Math.fround(Number(value)));
@@ -98,9 +150,30 @@ export function array<Element extends Schema>(element: Element, length: number):
   return Object.freeze({ kind: 'array', element, length });
 }
 
+/** The most numbers in one entry of a list. An object or a list in it counts as two. */
+export const LARGEST_LIST_ENTRY = 512;
+
+/**
+ * An array whose length can change with no compile. It can be a field of an object, or a part of one.
+ *
+ * @example
+ * class Sum extends Wind.implement({ parts: list(Wind) }) { ... }
+ */
+export function list<Element extends Schema>(element: Element): ListSchema<Element> {
+  requireSchema(element, "a list's element");
+  const count = (part: Schema): number => {
+    if (part.kind === 'array') return part.length * count(part.element);
+    if (part.kind === 'struct') return Object.values(part.fields).reduce((sum, field) => sum + count(field), 0);
+    return part.kind === 'scalar' ? 1 : 2;
+  };
+  if (count(element) > LARGEST_LIST_ENTRY)
+    throw new RangeError(`a list's entry holds at most ${LARGEST_LIST_ENTRY} numbers, not ${count(element)}`);
+  return Object.freeze({ kind: 'list', element });
+}
+
 export function isSchema(value: unknown): value is Schema {
   const kind = (value as Partial<Schema> | undefined)?.kind;
-  return kind === 'scalar' || kind === 'struct' || kind === 'array';
+  return kind === 'scalar' || kind === 'struct' || kind === 'array' || kind === 'list' || kind === 'interface';
 }
 
 export function isClassSchema(schema: Schema): schema is ClassSchema {
@@ -115,13 +188,23 @@ export function requireSchema(value: unknown, what: string): asserts value is Sc
 
 /** Whether two schemas lay out and name the same data. */
 export function sameSchema(a: Schema, b: Schema): boolean {
-  return a === b || schemaName(a) === schemaName(b);
+  if (a === b) return true;
+  const [first, second] = [interfacesIn(a), interfacesIn(b)];
+  return schemaName(a) === schemaName(b) && first.every((part, k) => part === second[k]);
+}
+
+function interfacesIn(schema: Schema): InterfaceSchema[] {
+  if (schema.kind === 'struct') return Object.values(schema.fields).flatMap(interfacesIn);
+  if (schema.kind === 'interface') return [schema];
+  return schema.kind === 'scalar' ? [] : interfacesIn(schema.element);
 }
 
 /** A schema as a user would write it. */
 export function schemaName(schema: Schema): string {
   if (schema.kind === 'scalar') return schema.scalar;
   if (schema.kind === 'array') return `array(${schemaName(schema.element)}, ${schema.length})`;
+  if (schema.kind === 'list') return `list(${schemaName(schema.element)})`;
+  if (schema.kind === 'interface') return schema.name;
   if (isClassSchema(schema)) return (schema as ClassSchema & { name: string }).name;
   const fields = Object.entries(schema.fields).map(([name, field]) => `${name}: ${schemaName(field)}`);
   return `struct({ ${fields.join(', ')} })`;

@@ -2,11 +2,15 @@
 
 import { type Contents, DeviceBuffer, TileBuffer } from '../data/buffer.ts';
 import { packContents } from '../data/columns.ts';
-import { layoutOf } from '../data/layout.ts';
-import { describe, type Precision, requireSchema, type Schema } from '../data/schema.ts';
+import { layoutOf, requireNoList } from '../data/layout.ts';
+import type { VirtualObjectTransfer } from '../data/objects.ts';
+import { describe, type Precision, requireSchema, type Schema, u32 } from '../data/schema.ts';
 import { type Program, requireProgram } from '../program/program.ts';
 import { buffersOf, flatten, type Step } from '../program/steps.ts';
 import type { DeviceKind, Engine } from './engine.ts';
+import { bindObjects } from './objects/binder.ts';
+import { ObjectHeap } from './objects/heap.ts';
+import { HeapTransfer } from './objects/transfer.ts';
 import { DeviceQueue, QueuedStore } from './store.ts';
 
 export interface RunOptions {
@@ -27,7 +31,10 @@ export class Device {
   readonly reason: string;
   /** On `webgpu`: the device that it runs on, for a renderer to share. */
   readonly gpuDevice: GPUDevice | undefined;
+  /** How it keeps its copies of objects. */
+  readonly transfer: VirtualObjectTransfer;
 
+  private readonly heap = new ObjectHeap((words) => this.createStore(u32, [words]));
   private readonly engine: Engine;
   private readonly queue = new DeviceQueue('device');
 
@@ -40,18 +47,20 @@ export class Device {
     this.threads = engine.threads;
     this.lanes = engine.lanes;
     this.gpuDevice = engine.gpuDevice;
+    this.transfer = new HeapTransfer(this.heap, engine);
   }
 
   /** A buffer of zeros with this length, or one with these contents: an array of values, or a flat typed array. */
   buffer<S extends Schema>(schema: S, lengthOrContents: number | Contents<NoInfer<S>>): DeviceBuffer<S> {
     requireSchema(schema, "a buffer's first argument");
+    requireNoList(schema, 'this buffer');
     const { root } = layoutOf(schema, this.precision);
-    const { count, columns } =
+    const { count, columns, objects } =
       typeof lengthOrContents === 'number'
-        ? { count: lengthOrContents, columns: undefined }
+        ? { count: lengthOrContents, columns: undefined, objects: undefined }
         : packContents(root, lengthOrContents, 'contents');
     const store = this.createStore(schema, [count]);
-    if (columns) void store.write(0, 0, columns);
+    if (columns) void store.write(0, 0, columns, objects);
     return new DeviceBuffer(store, 0, root);
   }
 
@@ -89,12 +98,14 @@ export class Device {
 
   /** Waits for queued work, and then frees the threads and the memory. A script can end without it. */
   dispose(): Promise<void> {
+    (this.transfer as HeapTransfer).close();
     return this.queue.close(() => this.engine.dispose());
   }
 
   private createStore(schema: Schema, lengths: readonly number[]): QueuedStore {
     if (this.queue.closed) throw new Error('this device has been disposed');
     requireSchema(schema, "a buffer's first argument");
+    requireNoList(schema, 'this buffer');
     const layout = layoutOf(schema, this.precision);
     const longest = Math.floor(MOST_ENTRIES / Math.max(1, ...layout.columns.map(({ width }) => width)));
     for (const length of lengths) {
@@ -111,6 +122,6 @@ export class Device {
       if (store.owner !== this.queue) throw new Error('this program uses a buffer of another device');
       if (store.disposed) throw new Error('this program uses a buffer that has been disposed');
     }
-    return steps;
+    return bindObjects(steps, this, this.heap);
   }
 }

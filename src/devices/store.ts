@@ -1,7 +1,7 @@
 /** A device's work waits in one queue, so that reads, writes and runs happen in the order of their calls. */
 
 import type { Store } from '../data/buffer.ts';
-import type { Columns } from '../data/columns.ts';
+import type { Columns, Objects } from '../data/columns.ts';
 import type { Column, Layout, LayoutNode } from '../data/layout.ts';
 import type { Allocation, Mirrors } from './engine.ts';
 import { WorkQueue } from './work-queue.ts';
@@ -22,6 +22,7 @@ export class QueuedStore implements Store {
   readonly layout: Layout;
   readonly allocation: Allocation;
   disposed = false;
+  private readonly objects: Objects[] = [];
   private readonly mirrors: Mirrors | undefined;
 
   constructor(owner: DeviceQueue, layout: Layout, allocation: Allocation, mirrors?: Mirrors) {
@@ -40,7 +41,17 @@ export class QueuedStore implements Store {
     return this.enqueue(async () => use(await this.allocation.read(segment, columns)));
   }
 
-  write(segment: number, offset: number, data: Columns): Promise<void> {
+  objectsIn(segment: number): Objects {
+    this.objects[segment] ??= new Map();
+    return this.objects[segment];
+  }
+
+  write(segment: number, offset: number, data: Columns, objects?: Objects): Promise<void> {
+    for (const [link, entries] of objects ?? []) {
+      const all = this.objectsIn(segment).get(link)?.slice() ?? [];
+      for (const [k, held] of entries.entries()) all[offset * link.at.width + k] = held;
+      this.objects[segment] = new Map(this.objects[segment]).set(link, all);
+    }
     return this.enqueue(() => {
       this.allocation.write(segment, offset, data);
       return this.mirrors?.refresh([this]);
@@ -60,6 +71,7 @@ export class QueuedStore implements Store {
   dispose(): void {
     if (this.disposed) return;
     this.disposed = true;
+    this.objects.length = 0;
     this.owner.unreachable.unregister(this);
     this.owner.free({
       free: () => {

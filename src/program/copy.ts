@@ -15,6 +15,8 @@ export function copy<S extends Schema>(from: DeviceBuffer<S>, to: DeviceBuffer<S
     throw new TypeError(`cannot copy a buffer of ${schemaName(from.schema)} into one of ${schemaName(to.schema)}`);
   if (from.length !== to.length)
     throw new RangeError(`cannot copy a buffer of length ${from.length} into one of length ${to.length}`);
+  if (from.store.layout.links.length > 0)
+    throw new TypeError('cannot copy a buffer of objects on the device: use to.write(await from.read())');
   const copier = kernels.get(from.schema) ?? copierOf(from.schema as typeof real);
   kernels.set(from.schema, copier);
   return copier.over(from.length, { from, to } as never);

@@ -3,6 +3,7 @@
 import { captureOf } from '../capture/captured.ts';
 import { uncaptured } from '../compiler/diagnostic.ts';
 import { type Access, isTileMode, type KernelArguments, type Parameters } from '../data/access.ts';
+import { requireNoList } from '../data/layout.ts';
 import { describe, isSchema } from '../data/schema.ts';
 import { createLaunch, type HostArguments, type KernelDefinition, type LaunchSize } from './launch.ts';
 import type { Program } from './program.ts';
@@ -12,7 +13,7 @@ export type Position = number & { readonly x: number; readonly y: number; readon
 
 export interface Kernel<P extends Parameters = Parameters, Size = LaunchSize> {
   readonly parameters: P;
-  /** The program that runs this kernel once with these arguments. Values are copied now. */
+  /** The program that runs this kernel once with these arguments. Values are copied now, and objects' fields at each run. */
   over(size: Size, args: HostArguments<P>): Program;
 }
 
@@ -74,7 +75,7 @@ function define<P extends Parameters>(
 }
 
 function requireParameter(launch: KernelDefinition['launch'], name: string, parameter: unknown): void {
-  if (isSchema(parameter)) return;
+  if (isSchema(parameter)) return requireNoList(parameter, `the parameter '${name}'`);
   const { kind, mode } = (parameter ?? {}) as Partial<Access>;
   if (kind !== 'access' || !mode) {
     throw new TypeError(

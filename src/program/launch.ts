@@ -4,7 +4,7 @@ import { KernelError, locationOf } from '../compiler/diagnostic.ts';
 import type { KernelSource } from '../compiler/syntax/lower.ts';
 import { type Access, type AccessMode, isReduction, isTileMode, type Parameters } from '../data/access.ts';
 import { DeviceBuffer, type Store, TileBuffer } from '../data/buffer.ts';
-import { createColumns, packValue } from '../data/columns.ts';
+import { createColumns, type Objects, packValue } from '../data/columns.ts';
 import { layoutOf, type TypedArray } from '../data/layout.ts';
 import { describe, type HostValue, type Schema, sameSchema, schemaName } from '../data/schema.ts';
 
@@ -22,7 +22,8 @@ export interface BufferArgument {
 }
 
 /** A value has one array for each column of its layout, in full precision. */
-export type Argument = BufferArgument | { readonly kind: 'value'; readonly columns: readonly TypedArray[] };
+export type Argument =
+  BufferArgument | { readonly kind: 'value'; readonly columns: readonly TypedArray[]; readonly objects: Objects };
 
 export interface Launch {
   readonly kind: 'launch';
@@ -92,8 +93,9 @@ function valueArgument(name: string, schema: Schema, value: unknown): Argument {
   }
   const { root } = layoutOf(schema, 'f64');
   const columns = createColumns(root, 1);
-  packValue(root, columns, 0, value, () => `the argument ${name}`);
-  return { kind: 'value', columns: [...columns.values()] };
+  const objects: Objects = new Map();
+  packValue(root, columns, 0, value, () => `the argument ${name}`, objects);
+  return { kind: 'value', columns: [...columns.values()], objects };
 }
 
 function bufferArgument(name: string, { mode, schema }: Access, value: unknown, tiles: number): Argument {

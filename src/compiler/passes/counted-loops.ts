@@ -40,7 +40,8 @@ export function trimCountedLoops(body: Block): Block {
       if (others.length > 0 || !rest.includes(step) || !isSuccessor(step.args[0], counter)) continue;
       const ends = !hasLoop(inner);
       // A peer's length can differ between lanes, and a lane that has left still needs its index made safe.
-      const natural = (constantOf(declaration.args[0]) ?? -1) >= 0 && bound.args.length === 0;
+      const uniform = bound.args.length === 0 || (bound.kind === 'load' && bound.stability === 'certain');
+      const natural = (constantOf(declaration.args[0]) ?? -1) >= 0 && uniform;
       walk(rest, (later) => {
         const proved = later.kind === 'check' && natural && later.args[0] === counter && later.args[1] === bound;
         if (proved || (later.kind === 'poll' && ends)) needless.add(later);

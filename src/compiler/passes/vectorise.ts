@@ -164,7 +164,7 @@ export class Vectoriser extends Rewriter {
     else this.builder.set(target, this.divergence.blends.has(instruction) ? this.blend(value, target) : value);
   }
 
-  private branch(instruction: Instruction): void {
+  private branch(instruction: Instruction & { kind: 'if' }): void {
     const { builder, mask } = this;
     const [test] = instruction.args;
     if (this.spreadOf(test) === 'uniform') {
@@ -174,7 +174,7 @@ export class Vectoriser extends Rewriter {
     for (const [k, body] of instruction.bodies.entries()) {
       if (body.length === 0) continue;
       this.mask = this.masked(k === 0 ? this.of(test) : builder.operation('not', this.of(test)));
-      if (costOf(body) < LEAST_SKIPPED_CYCLES) this.block(body);
+      if (!instruction.skips && costOf(body) < LEAST_SKIPPED_CYCLES) this.block(body);
       else builder.if(builder.any(this.mask), () => this.block(body));
       this.mask = mask;
     }

@@ -23,7 +23,7 @@ export function call(
   args: readonly KernelValue[],
   self?: KernelValue,
 ): KernelValue {
-  if (callee.kind === 'builtin') return callee.call(args);
+  if (callee.kind === 'builtin') return callee.call(args, self);
   if (callee.kind === 'closure') return inline(context, callee, args, self);
   if (callee.kind !== 'static' || typeof callee.value !== 'function') {
     return context.refuse(`cannot call ${kindOf(callee)}`, 'Check the name, and the type of the value.');

@@ -155,7 +155,9 @@ export function shapeOf(context: Context, given: KernelValue): Shape {
   const type = typeOf(value);
   if (type === 'boolean') return { ...common, kind: 'boolean' };
   if (type === 'number') return { ...common, kind: 'number', type: numberTypeOf(toNumber(context, value)) };
-  if (value.kind === 'reference') return { ...common, kind: 'reference', binding: value.binding, node: value.node };
+  if (value.kind === 'reference')
+    return { ...common, kind: 'reference', binding: value.binding, node: value.node, mix: value.mix };
+  if (value.kind === 'object') return { ...common, kind: 'object', schema: value.schema, mix: value.mix };
   if (isTable(value)) return { ...common, kind: 'fixed', value, open: () => shapeOf(context, partsOf(context, value)) };
   if (value.kind !== 'aggregate') return { ...common, kind: 'fixed', value };
   const parts = Array.from(
@@ -179,7 +181,8 @@ export function flatten(context: Context, given: KernelValue, shape: Shape, sinc
   const value = shape.kind === 'aggregate' && isTable(given) ? partsOf(context, given) : given;
   if (shape.kind === 'boolean') return [toBoolean(context, value)];
   if (shape.kind === 'number') return [valueAs(context, toNumber(context, value), irTypeOf(context, shape.type))];
-  if (value.kind === 'reference') return value.tile ? [value.index, value.tile] : [value.index];
+  if (value.kind === 'reference') return [value.index, value.tile, value.base].filter((part) => part !== undefined);
+  if (value.kind === 'object') return [value.tag, value.at];
   if (value.kind !== 'aggregate' || shape.kind !== 'aggregate') return [];
   for (const original of originalsOf(value)) {
     if (!isPlain(original) || original.createdAt >= since) continue;
@@ -206,10 +209,13 @@ export function rebuild(context: Context, shape: Shape, values: Value[], copied:
     case 'number':
       return { ...numberOf(next(), shape.type), unset };
     case 'reference': {
-      const { binding, node } = shape;
+      const { binding, node, mix } = shape;
       const [index, tile] = [next(), binding.mode === 'incoming' ? next() : undefined];
-      return { kind: 'reference', binding, node, index, tile, createdAt: context.now(), unset };
+      const base = binding === context.heap ? next() : undefined;
+      return { kind: 'reference', binding, node, index, tile, base, mix, createdAt: context.now(), unset };
     }
+    case 'object':
+      return { kind: 'object', schema: shape.schema, tag: next(), at: next(), mix: shape.mix, certain: false, unset };
     case 'aggregate': {
       const parts = Array.from(
         shape.parts,

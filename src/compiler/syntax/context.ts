@@ -5,7 +5,7 @@ import type { Column } from '../../data/layout.ts';
 import type { Precision } from '../../data/schema.ts';
 import { Builder, type Scope } from '../builder.ts';
 import { isLibrary, KernelError, type Location, sourceAt } from '../diagnostic.ts';
-import type { Label, Type, Value } from '../ir.ts';
+import type { Binding, Label, Type, Value } from '../ir.ts';
 import type { Shape } from './shapes.ts';
 import type { Environment, KernelValue } from './values.ts';
 
@@ -81,6 +81,8 @@ export class Context {
   readonly replacedAt = new Map<Column, number>();
   /** The index of the element that the invocation owns. */
   own: { readonly index: Value; readonly dimensions: number } | undefined;
+  /** The parameter that holds the fields of objects. */
+  heap: Binding | undefined;
   /** Whether this pass has learned of a new or wider variable, so that another pass is needed. */
   stale = false;
   /** Names the chain of calls and unrolled iterations that leads here. */

@@ -9,6 +9,7 @@ import type { Context } from './context.ts';
 import { logical, not } from './logic.ts';
 import { getMember, itemsOf, keysOf } from './members.ts';
 import { refuseString, toCondition, toNumber } from './numbers.ts';
+import { isInstance, superOf } from './objects.ts';
 import { lowerChoice } from './regions.ts';
 import { assumeSet, requireSet, whenUnset } from './unset.ts';
 import { isArray, type KernelValue, known, scalar, typeOf, UNDEFINED } from './values.ts';
@@ -22,6 +23,13 @@ export function evaluate(context: Context, node: Syntax.Node): KernelValue {
       return lookUp(context, node.name);
     case 'ThisExpression':
       return lookUp(context, 'this');
+    case 'Super':
+      return superOf(context, lookUp(context, 'this'));
+    case 'PrivateIdentifier':
+      return context.refuse(
+        `cannot use #${node.name}: a private member stays on the host`,
+        "Make it a field in implement({ ... }), or a method that starts with 'use kernel' and has no #.",
+      );
     case 'ArrowFunctionExpression':
     case 'FunctionExpression':
       return { kind: 'closure', node, environment: context.frame.environment };
@@ -168,6 +176,7 @@ function evaluateBinary(context: Context, node: Syntax.BinaryExpression): Kernel
   }
   if (node.operator !== 'instanceof') return applyOperator(context, node.operator, left, right);
   requireSet(context, left, 'the value');
+  if (left.kind === 'object') return isInstance(context, left, right.kind === 'static' && right.value);
   const instance =
     left.kind === 'aggregate' ? Object.create(left.prototype) : left.kind === 'static' ? left.value : undefined;
   return known(right.kind === 'static' && typeof right.value === 'function' && instance instanceof right.value);

@@ -3,6 +3,7 @@
 import type { Capture } from '../../capture/captured.ts';
 import type { Parameters } from '../../data/access.ts';
 import { layoutOf } from '../../data/layout.ts';
+import type { Mix } from '../../data/mix.ts';
 import type { Precision } from '../../data/schema.ts';
 import { KernelError } from '../diagnostic.ts';
 import type { Binding, Block, KernelIr, LaunchValue, Type, Value } from '../ir.ts';
@@ -19,7 +20,11 @@ export interface KernelSource {
   readonly launch: 'element' | 'vertex';
   readonly parameters: Parameters;
   readonly capture: Capture;
+  /** For a kernel with objects: the mix of each parameter. The object heap is then one more parameter. */
+  readonly mixes?: readonly Mix[];
 }
+
+export const OBJECT_HEAP = '(objects)';
 
 export interface Lowered extends KernelIr {
   /** Throws if a binding that the kernel captured has changed, as one imported from an `export let` can. */
@@ -36,9 +41,16 @@ function bindingsOf(parameters: Parameters, precision: Precision): Binding[] {
 export function lower(source: KernelSource, dimensions: number, target: Target): Lowered {
   const bindings = bindingsOf(source.parameters, target.precision);
   const { builder, captured } = settle(target, (context) => {
-    const parameters = bindings.map(
-      (binding) => [binding.name, context.along(binding.name, () => argumentFor(context, binding))] as const,
-    );
+    context.heap = source.mixes && bindings.at(-1);
+    const parameters = bindings
+      .filter((binding) => binding !== context.heap)
+      .map(
+        (binding) =>
+          [
+            binding.name,
+            context.along(binding.name, () => argumentFor(context, binding, source.mixes?.[binding.position])),
+          ] as const,
+      );
     const args = [
       positionOf(context, source.launch, dimensions),
       createAggregate(context, Object.prototype, parameters),
@@ -72,10 +84,17 @@ function settle(target: Target, pass: (context: Context) => void): Context {
   }
 }
 
-function argumentFor(context: Context, binding: Binding): KernelValue {
-  if (binding.mode !== 'value') return { kind: 'buffer', binding };
+function argumentFor(context: Context, binding: Binding, mix?: Mix): KernelValue {
+  if (binding.mode !== 'value') return { kind: 'buffer', binding, mix };
   const index = context.builder.constant('i32', 0);
-  return readReference(context, { kind: 'reference', binding, node: binding.layout.root, index, createdAt: Infinity });
+  return readReference(context, {
+    kind: 'reference',
+    binding,
+    node: binding.layout.root,
+    index,
+    createdAt: Infinity,
+    mix,
+  });
 }
 
 function positionOf(context: Context, launch: KernelSource['launch'], dimensions: number): KernelValue {

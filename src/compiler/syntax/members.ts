@@ -7,7 +7,18 @@ import { fromHost, pick, pickedCell, readCell, refuseAlias, writeCell } from './
 import { isStaticMethod, requireConstant } from './constants.ts';
 import type { Context } from './context.ts';
 import { toNumber } from './numbers.ts';
-import { checkIndex, elementOf, entryOf, lengthOf, readReference, storedAs, storeScalar } from './references.ts';
+import { fieldsOf, methodOf } from './objects.ts';
+import {
+  checkIndex,
+  elementOf,
+  entryOf,
+  lengthOf,
+  listEntryOf,
+  load,
+  readReference,
+  storedAs,
+  storeScalar,
+} from './references.ts';
 import { countTo } from './regions.ts';
 import { assumeSet, requireSet } from './unset.ts';
 import {
@@ -15,6 +26,7 @@ import {
   type BufferValue,
   type Cell,
   isArray,
+  isList,
   isPlain,
   type KernelValue,
   kindOf,
@@ -45,6 +57,7 @@ export function getMember(
 ): KernelValue {
   const reference = referenceTo(context, object, key, name, 'read');
   if (reference) return reference.kind === 'buffer' ? reference : readReference(context, reference);
+  if (object.kind === 'object' && typeof key === 'string') return methodOf(context, assumeSet(object), key, name);
   if (object.kind === 'static' && !isStaticMethod(object.value, key)) requireConstant(context, object.value, name);
   if (typeof key !== 'string') return getEntry(context, object, key, name, optional);
   const found = findProperty(context, object, key);
@@ -53,14 +66,18 @@ export function getMember(
   const advice =
     object.kind === 'scalar' && key.length === 1
       ? 'An invocation gets { x, y } only from a launch over [nx, ny].'
-      : keys.length > 0 && !isArray(object)
-        ? `It has: ${keys.join(', ')}.`
-        : 'Check the name, and the type of the value.';
+      : isList(object)
+        ? 'A list has a length, indices and for…of.'
+        : keys.length > 0 && !isArray(object)
+          ? `It has: ${keys.join(', ')}.`
+          : 'Check the name, and the type of the value.';
   return context.refuse(`${name} is ${kindOf(object)}, and has no '${key}' in a kernel`, advice);
 }
 
 export function setMember(context: Context, object: KernelValue, key: Key, name: string, value: KernelValue): void {
   const reference = referenceTo(context, object, key, name, 'write');
+  if (object.kind === 'object' || (object.kind === 'reference' && object.base))
+    context.refuse(`cannot change ${name}: a kernel only reads an object`, 'Change its fields on the host.');
   if (reference?.kind === 'reference') {
     writeReference(context, reference, value);
     return;
@@ -94,18 +111,25 @@ export function referenceTo(
 ): Reference | BufferValue | undefined {
   requireSet(context, object, name);
   if (object.kind === 'buffer') return typeof key === 'string' ? undefined : elementOf(context, object, key, use);
+  if (object.kind === 'object') {
+    const fields = object.above ? undefined : fieldsOf(context, object);
+    return fields && referenceTo(context, fields, key, name, use);
+  }
   if (object.kind !== 'reference') return undefined;
+  if (typeof key !== 'string' && object.node.kind === 'link') return listEntryOf(context, assumeSet(object), key, name);
   if (typeof key !== 'string')
     return object.node.kind === 'array' ? entryOf(context, assumeSet(object), key, name) : undefined;
   const node = object.node.kind === 'struct' ? object.node.fields.get(key) : undefined;
-  return node && { ...assumeSet(object), node };
+  return node && { ...assumeSet(object), node, mix: object.mix?.part(key) };
 }
 
 /** The names that a spread copies. */
 export function keysOf(context: Context, object: KernelValue, name: string): string[] {
   if (object.kind === 'aggregate') return [...object.cells.keys()];
   if (object.kind === 'static') return Object.keys(requireConstant(context, object.value, name));
-  if (object.kind !== 'reference' || object.node.kind === 'scalar') return [];
+  if (object.kind === 'object')
+    context.refuse(`cannot take ${name} apart: it is ${kindOf(object)}`, 'Name each field.');
+  if (object.kind !== 'reference' || object.node.kind === 'scalar' || object.node.kind === 'link') return [];
   const { node } = object;
   return node.kind === 'struct'
     ? [...node.fields.keys()]
@@ -149,7 +173,12 @@ function copyInto(context: Context, reference: Reference, value: KernelValue): v
       getMember(context, source, key, 'the value'),
     ];
     if (node.kind === 'scalar') stores.push(() => storeScalar(context, target, node.column, source));
-    else if (node.kind === 'struct') for (const name of node.fields.keys()) plan(...part(name));
+    else if (node.kind === 'link') {
+      context.refuse(
+        `cannot store an object in ${target.binding.name}: only the host puts objects in a buffer`,
+        "Assign the element's other fields one by one, or store an index into a buffer of objects.",
+      );
+    } else if (node.kind === 'struct') for (const name of node.fields.keys()) plan(...part(name));
     else {
       const { length } = node.schema;
       if (!isArray(source) || keysOf(context, source, 'the value').length !== length) {
@@ -197,6 +226,7 @@ function findProperty(context: Context, object: KernelValue, key: string): Kerne
       ? { kind: 'builtin', call: ([value]) => reduce(context, object, object.binding.layout.root, value) }
       : undefined;
   }
+  if (isList(object) && key === 'length') return scalar(load(context, object, object.node.head));
   if (isArray(object) && key === 'length') return known(keysOf(context, object, '').length);
   const cell = object.kind === 'aggregate' ? object.cells.get(key) : undefined;
   if (cell) return readCell(context, cell);

@@ -1,13 +1,16 @@
 /** Reads and writes of buffers, and the rules of each access that keep invocations from racing. */
 
 import { isReduction } from '../../data/access.ts';
-import { type Column, type LayoutNode, type Storage } from '../../data/layout.ts';
-import { isClassSchema } from '../../data/schema.ts';
+import { firstWordOf, recordWords } from '../../data/image.ts';
+import { type Column, type LayoutNode, type LinkNode, type Storage, sizeOf } from '../../data/layout.ts';
+import { Mix } from '../../data/mix.ts';
+import { isClassSchema, type ListSchema } from '../../data/schema.ts';
 import { notOwned, outOfRange } from '../diagnostic.ts';
 import { type Binding, isFloat, type Joiner, type Site, typeOfStorage, type Value } from '../ir.ts';
 import { createAggregate } from './cells.ts';
 import type { Context } from './context.ts';
 import { toBoolean, toIndex, toInt32, toNumber, valueAs } from './numbers.ts';
+import { recordAt } from './objects.ts';
 import { type BufferValue, type KernelValue, type Numeric, type Reference, scalar } from './values.ts';
 
 export function lengthOf({ builder }: Context, { binding, tile }: BufferValue): Value {
@@ -29,7 +32,7 @@ export function elementOf(
   number: Numeric,
   use: 'read' | 'write',
 ): Reference | BufferValue {
-  const { binding, tile } = buffer;
+  const { binding, tile, mix } = buffer;
   if (isReduction(binding.mode)) {
     context.refuse(
       `cannot index ${binding.name}: it is a reduction`,
@@ -43,8 +46,8 @@ export function elementOf(
     lengthOf(context, buffer),
     binding.name,
   );
-  if (binding.mode === 'incoming' && !tile) return { kind: 'buffer', binding, tile: index };
-  return { kind: 'reference', binding, tile, node: binding.layout.root, index, createdAt: context.now() };
+  if (binding.mode === 'incoming' && !tile) return { kind: 'buffer', binding, tile: index, mix };
+  return { kind: 'reference', binding, tile, node: binding.layout.root, index, createdAt: context.now(), mix };
 }
 
 /** `reference[number]`, for a fixed array. */
@@ -56,16 +59,54 @@ export function entryOf(context: Context, reference: Reference, number: Numeric,
   return { ...reference, node: element, index };
 }
 
-/** Scalars and vectors are loaded at once. A struct or an array stays a reference, so that writes go through it. */
+/** `list[number]`. */
+export function listEntryOf(context: Context, list: Reference, number: Numeric, name: string): Reference {
+  const { builder } = context;
+  const { schema, head, at } = list.node as LinkNode;
+  const { element } = schema as ListSchema;
+  const entry = checkIndex(context, number, load(context, list, head), name);
+  const offset = builder.operation('multiply', entry, recordWords(element, context.target.precision));
+  return recordAt(context, element, builder.operation('add', load(context, list, at), offset), list.mix);
+}
+
+/** One entry of a column under the reference. */
+export function load(context: Context, reference: Reference, column: Column): Value {
+  const { builder } = context;
+  const { binding, base, index } = reference;
+  const fixed = binding.mode === 'input' || binding.mode === 'incoming' || binding.mode === 'value';
+  const stability = isCertain(reference) ? 'certain' : fixed ? 'fixed' : 'changing';
+  const read = (storage: Storage, args: Value[]): Value =>
+    builder.emit({ kind: 'load', storage, stability }, { type: typeOfStorage(storage), args });
+  if (!base) return read(column.storage, [columnOf(context, reference, column), index]);
+  // In a record, an f64 takes two words and anything else one.
+  const { storage } = column;
+  const [start, first] =
+    storage === 'f64'
+      ? [builder.operation('shiftRight', base, 1), firstWordOf(column) / 2]
+      : [base, firstWordOf(column)];
+  const entry = builder.operation('add', builder.operation('add', start, index), first);
+  const value = read(sizeOf(storage) < 4 ? 'i32' : storage, [
+    columnOf(context, reference, binding.layout.columns[0]),
+    entry,
+  ]);
+  return storage === 'bool' ? builder.operation('less', 0, value) : value;
+}
+
+function isCertain({ binding, certain, index }: Reference): boolean {
+  return (binding.mode === 'value' || certain === true) && index.kind === 'constant';
+}
+
+/** Scalars, vectors and objects are loaded at once. A struct or an array stays a reference, so that writes go through it. */
 export function readReference(context: Context, reference: Reference): KernelValue {
-  const { node, binding, index } = reference;
+  const { node, binding, mix = Mix.none } = reference;
+  if (node.kind === 'link') {
+    if (node.schema.kind === 'list') return reference;
+    const [tag, at] = [node.head, node.at].map((column) => load(context, reference, column));
+    return { kind: 'object', schema: node.schema, tag, at, mix, certain: isCertain(reference) };
+  }
   if (node.kind === 'scalar') {
     if (binding.mode === 'atomic') refuseAtomic(context, binding, 'read');
-    const { storage } = node.column;
-    const fixed = binding.mode === 'input' || binding.mode === 'incoming' || binding.mode === 'value';
-    const stability = binding.mode === 'value' && index.kind === 'constant' ? 'certain' : fixed ? 'fixed' : 'changing';
-    const args = [columnOf(context, reference, node.column), index];
-    return scalar(context.builder.emit({ kind: 'load', storage, stability }, { type: typeOfStorage(storage), args }));
+    return scalar(load(context, reference, node.column));
   }
   if (node.kind === 'array' || !isClassSchema(node.schema) || binding.mode === 'atomic') return reference;
   const parts = Array.from(

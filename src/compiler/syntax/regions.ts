@@ -99,19 +99,23 @@ export function lowerIf(
   return arms.some(({ result }) => result);
 }
 
-/** `condition ? then() : otherwise()`. */
+/** `condition ? then() : otherwise()`. With `skips`, an arm that no lane takes is jumped over, however short it is. */
 export function lowerChoice(
   context: Context,
   condition: Value | boolean,
   then: () => KernelValue,
   otherwise: () => KernelValue,
+  skips = false,
 ): KernelValue {
   if (typeof condition === 'boolean') return condition ? then() : otherwise();
   const since = context.now();
   const built = [then, otherwise].map((build) => inRegion(context, 'branch', build));
   const arms = built.flatMap(({ region, result }): Arm[] => (result ? [{ scope: region.scope, value: result }] : []));
   const read = arms.length > 0 ? merge(context, arms, since) : undefined;
-  context.builder.emit({ kind: 'if' }, { args: [condition], bodies: built.map(({ region }) => region.scope.block) });
+  context.builder.emit(
+    { kind: 'if', skips },
+    { args: [condition], bodies: built.map(({ region }) => region.scope.block) },
+  );
   if (!read) throw new Unreachable();
   return read();
 }

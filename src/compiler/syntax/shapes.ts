@@ -4,6 +4,8 @@
  */
 
 import type { LayoutNode } from '../../data/layout.ts';
+import type { Mix } from '../../data/mix.ts';
+import type { InterfaceSchema } from '../../data/schema.ts';
 import type { Binding, Type } from '../ir.ts';
 import type { Context } from './context.ts';
 import { irTypeOf, type NumberType, refuseString, widerOf } from './numbers.ts';
@@ -13,7 +15,8 @@ export type Shape = { readonly unset?: { readonly as: undefined | null }; readon
   | { readonly kind: 'unset' | 'boolean' }
   | { readonly kind: 'number'; readonly type: NumberType }
   | { readonly kind: 'aggregate'; readonly prototype: object; readonly parts: ReadonlyMap<string, Shape> }
-  | { readonly kind: 'reference'; readonly binding: Binding; readonly node: LayoutNode }
+  | { readonly kind: 'reference'; readonly binding: Binding; readonly node: LayoutNode; readonly mix?: Mix }
+  | { readonly kind: 'object'; readonly schema: InterfaceSchema; readonly mix: Mix }
   /** What exists only while compiling, such as a function, joins only with itself. A table can `open` into its parts. */
   | { readonly kind: 'fixed'; readonly value: KernelValue; readonly open?: () => Shape }
 );
@@ -36,7 +39,9 @@ export function joinShapes(context: Context, a: Shape, b: Shape): Shape {
 export function typesOf(context: Context, shape: Shape): Type[] {
   if (hasFlag(shape)) return ['bool', ...typesOf(context, { ...shape, unset: undefined })];
   if (shape.kind === 'aggregate') return [...shape.parts.values()].flatMap((part) => typesOf(context, part));
-  if (shape.kind === 'reference') return shape.binding.mode === 'incoming' ? ['i32', 'i32'] : ['i32'];
+  if (shape.kind === 'reference')
+    return shape.binding.mode === 'incoming' || shape.binding === context.heap ? ['i32', 'i32'] : ['i32'];
+  if (shape.kind === 'object') return ['i32', 'i32'];
   if (shape.kind === 'number') return [irTypeOf(context, shape.type)];
   return shape.kind === 'boolean' ? ['bool'] : [];
 }
@@ -64,8 +69,13 @@ function joinSet(context: Context, a: Shape, b: Shape): Shape {
     const type = widerOf(a.type, b.type);
     return type === a.type ? a : { ...a, type };
   }
+  const mixed = <S extends { mix?: Mix }>(first: S, second: S): S => {
+    const mix = first.mix && second.mix && first.mix.join(second.mix);
+    return mix === first.mix ? first : { ...first, mix };
+  };
+  if (a.kind === 'object' && b.kind === 'object' && a.schema === b.schema) return mixed(a, b);
   if (a.kind === 'reference' && b.kind === 'reference') {
-    if (a.binding === b.binding && a.node === b.node) return a;
+    if (a.binding === b.binding && a.node === b.node) return mixed(a, b);
     context.refuse(
       'cannot choose at run time between parts of different buffers',
       'Choose between copies, as in { ...a[i] }, or between their fields.',

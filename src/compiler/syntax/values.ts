@@ -5,7 +5,10 @@
 
 import type { Function as FunctionNode } from 'estree';
 import type { Capture } from '../../capture/captured.ts';
-import type { LayoutNode } from '../../data/layout.ts';
+import type { LayoutNode, LinkNode } from '../../data/layout.ts';
+import type { Mix } from '../../data/mix.ts';
+import type { Implementation } from '../../data/objects.ts';
+import type { InterfaceSchema } from '../../data/schema.ts';
 import type { Binding, Site, Value, Variable } from '../ir.ts';
 import type { OperationName } from '../operations.ts';
 import type { Shape } from './shapes.ts';
@@ -75,7 +78,7 @@ export interface Closure {
 
 export interface Builtin {
   readonly kind: 'builtin';
-  readonly call: (args: readonly KernelValue[]) => KernelValue;
+  readonly call: (args: readonly KernelValue[], self?: KernelValue) => KernelValue;
 }
 
 /** A buffer or a reduction. An `incoming` buffer is indexed by tile first. */
@@ -83,9 +86,10 @@ export interface BufferValue {
   readonly kind: 'buffer';
   readonly binding: Binding;
   readonly tile?: Value;
+  readonly mix?: Mix;
 }
 
-/** Part of an element in a buffer. */
+/** Part of an element in a buffer, or of a record in the object heap. */
 export interface Reference extends MaybeUnset {
   readonly kind: 'reference';
   readonly binding: Binding;
@@ -94,9 +98,29 @@ export interface Reference extends MaybeUnset {
   /** Counts entries of the columns under `node`. */
   readonly index: Value;
   readonly createdAt: number;
+  readonly mix?: Mix;
+  /** The word at which its record starts. */
+  readonly base?: Value;
+  /** Whether `base` is the same, and right, wherever in the kernel it is worked out. */
+  readonly certain?: boolean;
 }
 
-export type KernelValue = Static | Scalar | Aggregate | Closure | Builtin | BufferValue | Reference;
+/** An object of an interface. */
+export interface ObjectValue extends MaybeUnset {
+  readonly kind: 'object';
+  readonly schema: InterfaceSchema;
+  readonly tag: Value;
+  readonly at: Value;
+  readonly mix: Mix;
+  /** Whether it is one object for the whole launch, and surely there. */
+  readonly certain: boolean;
+  /** For `this`: its class. */
+  readonly exact?: Implementation;
+  /** For `super`: the prototype at which the search for a method starts. */
+  readonly above?: object;
+}
+
+export type KernelValue = Static | Scalar | Aggregate | Closure | Builtin | BufferValue | Reference | ObjectValue;
 
 export interface Environment {
   readonly parent?: Environment;
@@ -121,6 +145,10 @@ export function isArray(value: KernelValue): boolean {
   return value.kind === 'aggregate' && value.prototype === Array.prototype;
 }
 
+export function isList(value: KernelValue): value is Reference & { readonly node: LinkNode } {
+  return value.kind === 'reference' && value.node.kind === 'link' && value.node.schema.kind === 'list';
+}
+
 export function isPlain({ prototype }: Aggregate): boolean {
   return prototype === Object.prototype || prototype === Array.prototype;
 }
@@ -142,7 +170,8 @@ export function kindOf(value: KernelValue): string {
   if (value.kind === 'static' && (value.value ?? null) === null) return String(value.value);
   if (value.kind === 'buffer') return 'a buffer';
   if (isArray(value)) return 'an array';
-  if (value.kind === 'reference') return 'a struct in a buffer';
+  if (value.kind === 'object') return `an object of ${value.exact?.name ?? value.schema.name}`;
+  if (value.kind === 'reference') return isList(value) ? 'a list' : 'a struct in a buffer';
   if (value.kind === 'aggregate' && !isPlain(value)) return `a ${value.prototype.constructor.name.toLowerCase()}`;
   return typeOf(value) === 'object' ? 'an object' : `a ${typeOf(value)}`;
 }

@@ -54,7 +54,7 @@ export class JsEngine implements Engine {
 
   private async launch(launch: Launch, signal?: AbortSignal): Promise<void> {
     const { bindings, body } = this.lowered(launch);
-    const invoker = new Invoker(launch, bindings);
+    const invoker = new Invoker(launch, bindings, this.precision);
     for (let index = 0; index < invoker.count; index++) {
       if (this.turnIsOver()) await this.pause(signal);
       try {

@@ -46,7 +46,9 @@ function couldCause({ kind, site, args }: Stop, error: Error): boolean {
   if (!(error instanceof BadIndex))
     return kind === 'fail' && wordingOf(site.explain(args.map(() => 0))) === wordingOf(error.message);
   if (error.parameter !== undefined) return site.explain(error.values) === error.message;
-  return kind === 'check' && args[1].kind === 'constant' && args[1].value === error.values[1];
+  if (kind !== 'check') return false;
+  // A list's length is loaded.
+  return args[1].kind === 'constant' ? args[1].value === error.values[1] : args[1].kind === 'load';
 }
 
 /** A message without its numbers. */

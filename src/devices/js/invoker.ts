@@ -2,13 +2,16 @@
 
 import { Shortage } from '../../compiler/intrinsics.ts';
 import type { Binding } from '../../compiler/ir.ts';
+import { OBJECT_HEAP } from '../../compiler/syntax/lower.ts';
 import { isReduction } from '../../data/access.ts';
 import { createColumns } from '../../data/columns.ts';
+import type { Precision } from '../../data/schema.ts';
 import type { Argument, BufferArgument, Launch } from '../../program/launch.ts';
 import { allocationOf } from '../store.ts';
+import { followerOf } from './objects.ts';
 import type { HostSegments } from './segments.ts';
 import { Total } from './total.ts';
-import { accessorOf, arrayView } from './views.ts';
+import { accessorOf, arrayView, type Follow } from './views.ts';
 
 /** A parameter that `reserve` can grow. */
 interface Growing {
@@ -24,12 +27,20 @@ export class Invoker {
   private readonly totals: Total[] = [];
   private readonly growing: Growing[] = [];
   private readonly running = { index: 0 };
+  private readonly follow: Follow | undefined;
 
-  constructor(launch: Launch, bindings: readonly Binding[]) {
+  constructor(launch: Launch, bindings: readonly Binding[], precision: Precision) {
     this.launch = launch;
     this.body = launch.kernel.body as Invoker['body'];
     this.count = launch.size.reduce((a, b) => a * b);
-    for (const binding of bindings) this.args[binding.name] = this.bind(binding, launch.args[binding.position]);
+    if (launch.kernel.mixes) {
+      const [heap] = allocationOf<HostSegments>((launch.args.at(-1) as BufferArgument).store)
+        .read(0)
+        .values();
+      this.follow = followerOf(heap, precision);
+    }
+    for (const binding of bindings)
+      if (binding.name !== OBJECT_HEAP) this.args[binding.name] = this.bind(binding, launch.args[binding.position]);
   }
 
   /** Runs one invocation, or one tile. */
@@ -67,7 +78,7 @@ export class Invoker {
     if (argument.kind === 'value') {
       const columns = createColumns(layout.root, 1);
       for (const [k, data] of [...columns.values()].entries()) data.set(argument.columns[k]);
-      return accessorOf(layout.root, columns).get(0);
+      return accessorOf(layout.root, columns, false, this.follow).get(0);
     }
     const { mode, store, segment } = argument;
     if (isReduction(mode)) {
@@ -88,7 +99,7 @@ export class Invoker {
   private viewOf(name: string, { mode, store }: BufferArgument, segment: number): object {
     const columns = allocationOf<HostSegments>(store).read(segment);
     const owner = mode === 'output' || mode === 'inOut' ? this.running : undefined;
-    const element = accessorOf(store.layout.root, columns, mode === 'atomic');
+    const element = accessorOf(store.layout.root, columns, mode === 'atomic', this.follow);
     return arrayView(element, 0, store.lengths[segment], { name, owner });
   }
 }

@@ -4,7 +4,7 @@
  */
 
 import type { Columns } from '../../data/columns.ts';
-import type { LayoutNode, TypedArray } from '../../data/layout.ts';
+import type { LayoutNode, LinkNode, TypedArray } from '../../data/layout.ts';
 import { isClassSchema } from '../../data/schema.ts';
 import { BadIndex } from './failure.ts';
 
@@ -14,13 +14,20 @@ export interface Accessor {
   set(index: number, value: unknown): void;
 }
 
+/** Gives the object or the list that a link's two words stand for. */
+export type Follow = (link: LinkNode, head: number, at: number) => object;
+
 type Parts = Readonly<Record<string | number, unknown>>;
 
 /** Node shows a proxy's target, unless that has a method under this symbol. */
 const INSPECT = Symbol.for('nodejs.util.inspect.custom');
 
 /** With `mutableVectors`, a vector is a reference too, as it must be for `forces[k].x += 1` on an atomic buffer. */
-export function accessorOf(node: LayoutNode, columns: Columns, mutableVectors = false): Accessor {
+export function accessorOf(node: LayoutNode, columns: Columns, mutableVectors = false, follow?: Follow): Accessor {
+  if (node.kind === 'link') {
+    const [heads, starts] = [node.head, node.at].map((column) => columns.get(column) as TypedArray);
+    return { get: (index) => follow?.(node, heads[index], starts[index]), set() {} };
+  }
   if (node.kind === 'scalar') {
     const data = columns.get(node.column) as TypedArray;
     const isBoolean = node.column.storage === 'bool';
@@ -33,7 +40,7 @@ export function accessorOf(node: LayoutNode, columns: Columns, mutableVectors = 
   }
   if (node.kind === 'array') {
     const { length } = node.schema;
-    const element = accessorOf(node.element, columns, mutableVectors);
+    const element = accessorOf(node.element, columns, mutableVectors, follow);
     return {
       get: (index) => arrayView(element, index * length, length),
       set(index, value) {
@@ -42,7 +49,9 @@ export function accessorOf(node: LayoutNode, columns: Columns, mutableVectors = 
       },
     };
   }
-  const fields = new Map(Array.from(node.fields, ([key, field]) => [key, accessorOf(field, columns, mutableVectors)]));
+  const fields = new Map(
+    Array.from(node.fields, ([key, field]) => [key, accessorOf(field, columns, mutableVectors, follow)]),
+  );
   const { schema } = node;
   const parts = [...fields.values()];
   const handler = structHandler(fields);
@@ -147,7 +156,8 @@ function structHandler(fields: ReadonlyMap<string | symbol, Accessor>): ProxyHan
 
 /** A copy that refers to no buffer: a value may be made of parts of the element that it replaces. */
 function detach(node: LayoutNode, value: unknown): unknown {
-  if (node.kind === 'scalar' || (node.kind === 'struct' && isClassSchema(node.schema))) return value;
+  if (node.kind === 'scalar' || node.kind === 'link' || (node.kind === 'struct' && isClassSchema(node.schema)))
+    return value;
   const parts = value as Parts;
   if (node.kind === 'array')
     return Array.from({ length: node.schema.length }, (_, k) => detach(node.element, parts[k]));
