@@ -16,7 +16,7 @@ export class Mix {
   static readonly none: Mix = Mix.of(new Map());
 
   readonly parts: ReadonlyMap<Key, Mix>;
-  private readonly id = Mix.all.size;
+  readonly id = Mix.all.size;
   private readonly parents = new Map<Key, Mix>();
   private readonly joins = new Map<Mix, Mix>();
 
