@@ -41,8 +41,11 @@ export interface ListSchema<Element extends Schema = Schema> {
   readonly element: Element;
 }
 
+/** A method's arguments are values, or functions that have a signature of their own. */
+export type MethodArguments = readonly (Schema | Method)[];
+
 export interface Method<
-  Args extends readonly Schema[] = readonly Schema[],
+  Args extends MethodArguments = MethodArguments,
   Result extends Schema | undefined = Schema | undefined,
   Optional extends boolean = boolean,
 > {
@@ -64,7 +67,9 @@ export interface InterfaceSchema<M extends Methods = Methods> {
 
 export type Schema = ScalarSchema | StructSchema | ArraySchema | ListSchema | InterfaceSchema;
 
-type ArgumentValues<Args> = { -readonly [K in keyof Args]: ReadonlyValue<Args[K]> };
+type ArgumentValues<Args> = {
+  -readonly [K in keyof Args]: Args[K] extends Method ? MethodOf<Args[K]> : ReadonlyValue<Args[K]>;
+};
 
 /** The function that has a method's signature. */
 export type MethodOf<M extends Method> = (

@@ -7,6 +7,7 @@ import {
   type Implementer,
   type InterfaceSchema,
   type Method,
+  type MethodArguments,
   type MethodOf,
   type Methods,
   requireSchema,
@@ -64,13 +65,13 @@ export function defineInterface<const M extends Methods>(
   return schema;
 }
 
-/** A method's signature. With no result, it gives nothing. */
-export function method<const Args extends readonly Schema[], Result extends Schema | undefined = undefined>(
+/** A method's signature. With no result, it gives nothing. An argument that is a `method(...)` is a function. */
+export function method<const Args extends MethodArguments, Result extends Schema | undefined = undefined>(
   args: Args,
   result?: Result,
 ): Method<Args, Result, false>;
 /** A method that a class may leave out. The default is a kernel function, and calls other methods through `this`. */
-export function method<const Args extends readonly Schema[], Result extends Schema | undefined>(
+export function method<const Args extends MethodArguments, Result extends Schema | undefined>(
   args: Args,
   result: Result,
   options: {
@@ -79,10 +80,10 @@ export function method<const Args extends readonly Schema[], Result extends Sche
     >;
   },
 ): Method<Args, Result, true>;
-export function method(args: readonly Schema[], result?: Schema, options: { readonly default?: unknown } = {}): Method {
+export function method(args: MethodArguments, result?: Schema, options: { readonly default?: unknown } = {}): Method {
   if (!Array.isArray(args))
     throw new TypeError(`method takes an array of its arguments' schemas, such as [vec3], not ${describe(args)}`);
-  for (const [k, arg] of args.entries()) requireSchema(arg, `a method's argument ${k + 1}`);
+  for (const [k, arg] of args.entries()) if (arg?.kind !== 'method') requireSchema(arg, `a method's argument ${k + 1}`);
   if (result !== undefined) requireSchema(result, "a method's result");
   const fallback = options.default;
   if (fallback !== undefined && typeof fallback !== 'function')

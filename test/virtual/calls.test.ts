@@ -47,7 +47,7 @@ const nested = () =>
       new Scaled({ inner: new Sum({ parts: [steady(), new Sum({ parts: [vortex(-1), springs(3)] })] }), factor: 0.5 }),
       new Sum({ parts: [] }),
       springs(0),
-    ].map((part) => Wind.of(part)),
+    ],
   });
 
 const eachOwn = kernel({ all: input(Wind), points: input(vec3), winds: output(vec3) }, (i, { all, points, winds }) => {
@@ -194,6 +194,39 @@ onEveryDevice((open, kind) => {
       POINTS.map((p, k) => second[k].at(winds[k % 2].at(p))),
     );
     expect(after.map(({ wind }) => wind)).toEqual(second);
+  });
+
+  test('a method can take a function, and give nothing', async () => {
+    const Numbers = defineInterface({ each: method([method([i32])]) });
+    class Range extends Numbers.implement({ end: i32 }) {
+      each(visit: (n: number) => void): void {
+        'use kernel';
+        for (let n = 0; n < this.end; n++) visit(n);
+      }
+    }
+    class Joined extends Numbers.implement({ parts: list(Numbers) }) {
+      each(visit: (n: number) => void): void {
+        'use kernel';
+        for (const part of this.parts) part.each((n) => visit(10 * n));
+      }
+    }
+    const add = kernel({ all: input(Numbers), totals: output(i32) }, (i, { all, totals }) => {
+      'use kernel';
+      let total = 0;
+      all[i].each((n) => {
+        total += n;
+      });
+      totals[i] = total;
+    });
+    const range = (end: number) => new Range({ end });
+    const objects = Array.from({ length: 19 }, (_, k) =>
+      k % 3 ? range(k) : new Joined({ parts: [range(k), range(3)] }),
+    );
+    const device = await open();
+    const totals = device.buffer(i32, 19);
+    await device.run(add.over(19, { all: device.buffer(Numbers, objects), totals }));
+    const below = (end: number) => Math.abs((end * (end - 1)) / 2);
+    expect([...(await totals.read())]).toEqual(objects.map((_, k) => (k % 3 ? below(k) : 10 * below(k) + 30)));
   });
 
   test('fields of every type arrive bit for bit', async () => {

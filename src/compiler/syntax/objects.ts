@@ -8,7 +8,7 @@ import { recordWords } from '../../data/image.ts';
 import { layoutOf } from '../../data/layout.ts';
 import { Mix } from '../../data/mix.ts';
 import { type Implementation, noObject } from '../../data/objects.ts';
-import { isClassSchema, type Schema, schemaName } from '../../data/schema.ts';
+import { isClassSchema, type Method, type Schema, schemaName } from '../../data/schema.ts';
 import { KernelError, locationOf, UNCAPTURED_ADVICE } from '../diagnostic.ts';
 import type { Binding, Value } from '../ir.ts';
 import { readCell } from './cells.ts';
@@ -103,12 +103,12 @@ function dispatch(context: Context, object: ObjectValue, key: string, args: read
   const { builder } = context;
   const { schema, tag, mix } = object;
   const signature = schema.methods[key];
-  const advice = `It is declared as ${key}(${signature.args.map(schemaName).join(', ')}).`;
+  const advice = `It is declared as ${key}(${signature.args.map(nameOf).join(', ')}).`;
   if (args.length !== signature.args.length)
     context.refuse(`${key} takes ${signature.args.length} arguments, not ${args.length}`, advice);
   for (const [k, wanted] of signature.args.entries()) {
     if (!conforms(context, args[k], wanted))
-      context.refuse(`argument ${k + 1} of ${key} must be ${schemaName(wanted)}, not ${kindOf(args[k])}`, advice);
+      context.refuse(`argument ${k + 1} of ${key} must be ${nameOf(wanted)}, not ${kindOf(args[k])}`, advice);
   }
   const { classes } = mix;
   const callOn = (exact: Implementation, certain: boolean): KernelValue =>
@@ -155,8 +155,13 @@ function callMethod(context: Context, self: ObjectValue, key: string, args: read
   );
 }
 
+function nameOf(argument: Schema | Method): string {
+  return argument.kind === 'method' ? 'a function' : schemaName(argument);
+}
+
 /** Whether a value is of the schema's kind. A number keeps its own type, as it does in any other call. */
-function conforms(context: Context, value: KernelValue, schema: Schema): boolean {
+function conforms(context: Context, value: KernelValue, schema: Schema | Method): boolean {
+  if (schema.kind === 'method') return typeOf(value) === 'function';
   if (schema.kind === 'scalar') return typeOf(value) === (schema.scalar === 'bool' ? 'boolean' : 'number');
   if (schema.kind === 'interface') return value.kind === 'object' && value.schema === schema;
   if (value.kind === 'reference') return value.node.schema.kind === schema.kind || schema.kind === 'list';
