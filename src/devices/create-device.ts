@@ -4,13 +4,8 @@ import { openNative } from '#native';
 import { coreCount } from '#threads';
 import { MOST_THREADS } from '../compiler/machine.ts';
 import { describe, type Precision } from '../data/schema.ts';
-import { CpuEngine } from './cpu/engine.ts';
-import { WASM } from './cpu/wasm.ts';
 import { Device } from './device.ts';
 import type { DeviceKind, Offer } from './engine.ts';
-import { JsEngine } from './js/engine.ts';
-import { offerGpu } from './webgpu/offer.ts';
-import { NO_F64 } from './webgpu/pipelines.ts';
 
 export interface DeviceOptions {
   /** A kind, or a list in order of preference. The default is `auto`: the fastest CPU kind that works here. */
@@ -70,21 +65,24 @@ export function listDevices(): Promise<DeviceListing[]> {
   );
 }
 
+/** Each kind's code loads when it is asked for, so that a page downloads only the kind that it runs on. */
 const OFFERS: Readonly<Record<DeviceKind, (options: DeviceOptions) => Promise<Offer>>> = {
   async native() {
-    const backend = await openNative();
+    const [backend, { CpuEngine }] = await Promise.all([openNative(), import('./cpu/engine.ts')]);
     return { detail: backend.detail, start: (...settings) => backend.stopAtExit(new CpuEngine(backend, ...settings)) };
   },
-  wasm: async () => ({
-    detail: `WebAssembly SIMD, ${WASM.lanes} lanes`,
-    start: (...settings) => new CpuEngine(WASM, ...settings),
-  }),
-  webgpu: async ({ precision, gpuDevice }) =>
-    precision === 'f64' ? { detail: `the precision is f64, and ${NO_F64}` } : offerGpu(gpuDevice),
-  js: async () => ({
-    detail: 'plain JavaScript on one thread, for debugging',
-    start: (precision) => new JsEngine(precision),
-  }),
+  async wasm() {
+    const [{ WASM }, { CpuEngine }] = await Promise.all([import('./cpu/wasm.ts'), import('./cpu/engine.ts')]);
+    return {
+      detail: `WebAssembly SIMD, ${WASM.lanes} lanes`,
+      start: (...settings) => new CpuEngine(WASM, ...settings),
+    };
+  },
+  webgpu: async ({ precision, gpuDevice }) => (await import('./webgpu/offer.ts')).offerGpu(precision, gpuDevice),
+  async js() {
+    const { JsEngine } = await import('./js/engine.ts');
+    return { detail: 'plain JavaScript on one thread, for debugging', start: (precision) => new JsEngine(precision) };
+  },
 };
 
 const KINDS = Object.keys(OFFERS) as DeviceKind[];

@@ -4,9 +4,7 @@ import * as v from 'valibot';
 import { createDevice } from '../devices/create-device.ts';
 import { Device } from '../devices/device.ts';
 import type { Frame } from '../formats/frame.ts';
-import { CpuBackend } from './engine/cpu/backend.ts';
 import { Engine } from './engine/engine.ts';
-import { GpuBackend } from './engine/gpu/backend.ts';
 import { BaseRecord, recordSchema } from './engine/record.ts';
 import { interactionOf } from './forces/interaction.ts';
 import { check, wholeFrom } from './options.ts';
@@ -85,7 +83,11 @@ async function start(scene: Scene, device: Device, ownsDevice: boolean, tileCoun
     halfKick: timestep / (2 * units.kinetic),
     longestStride: interaction.cutoff > 0 ? RUNAWAY_CROSSINGS * Math.max(interaction.cutoff, sizeOf(frame)) : 1e150,
   };
-  const engine = new Engine(await (onGpu ? GpuBackend : CpuBackend).place(setup, fields), interaction);
+  // A page downloads only the backend that it uses.
+  const Backend = onGpu
+    ? (await import('./engine/gpu/backend.ts')).GpuBackend
+    : (await import('./engine/cpu/backend.ts')).CpuBackend;
+  const engine = new Engine(await Backend.place(setup, fields), interaction);
   const kinetic = (degreesOfFreedom(system.count) * units.boltzmann * (velocities?.temperature ?? 0)) / units.kinetic;
   try {
     await engine.start(velocities && { seed: velocities.seed ?? 1, kinetic });

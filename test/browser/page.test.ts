@@ -62,17 +62,42 @@ async function expectNodesResults(page, options = {}) {
   expect({ ...found, failure: found.failure.replace(/^\S*own\.ts/, 'own.ts') }).toEqual(inNode.own);
 }
 
+/** With PRINT_SIZES=1 it also prints the size, for docs/browser.md. */
+function expectSmall(name, scripts) {
+  const size = scripts.reduce((total, script) => total + gzipSync(script).length, 0);
+  if (process.env.PRINT_SIZES) console.log(name, size);
+  expect(size).toBeLessThanOrEqual(150_000);
+}
+
 describe('the download', () => {
-  test('of the core and the particle engine is at most 150 KB gzipped', async () => {
+  test('of the core and the particle engine, as one file with every device, is at most 150 KB gzipped', async () => {
+    const contents = `export * from 'tilework';
+      export { createSimulation, lattice, lennardJones, pairForce, scene } from 'tilework/particles';`;
     const { outputFiles } = await esbuild.build({
-      stdin: { contents: "export * from 'tilework'; export * from 'tilework/particles';", resolveDir: project },
+      stdin: { contents, resolveDir: project },
       bundle: true,
       minify: true,
       format: 'esm',
       write: false,
     });
-    expect(gzipSync(outputFiles[0].contents).length).toBeLessThanOrEqual(150_000);
+    expectSmall('one file', [outputFiles[0].contents]);
   });
+
+  test.for(['wasm', 'webgpu'])(
+    'of a page with every export, which simulates on %s, is at most 150 KB gzipped',
+    async (kind, context) => {
+      requirePrograms(context, 'chromium');
+      const site = await siteBy('vite');
+      const page = await visit(await host(site, {}));
+      await page.evaluate((kind) => user.results({ kind }), kind);
+      const urls = await page.evaluate(() => performance.getEntriesByType('resource').map(({ name }) => name));
+      const scripts = urls
+        .filter((url) => url.endsWith('.js'))
+        .map((url) => readFileSync(join(site, new URL(url).pathname)));
+      expect(scripts.length).toBeGreaterThan(1);
+      expectSmall(kind, scripts);
+    },
+  );
 
   test('by script tags has the licences of the packages in it', () => {
     const notices = readFileSync(join(bundles, 'LICENSES.txt'), 'utf8');

@@ -1,7 +1,7 @@
 /** Compiles each kernel once for a device. Kernels that come out as the same text share their code. */
 
 import { nextTask } from '#threads';
-import { compileForCpu } from '../../compiler/compile.ts';
+import { compileForCpu } from '../../compiler/compile-cpu.ts';
 import type { Binding, Site } from '../../compiler/ir.ts';
 import { lower } from '../../compiler/syntax/lower.ts';
 import type { Precision } from '../../data/schema.ts';

@@ -1,7 +1,7 @@
 /** Compiles each kernel once for a GPU. Kernels that come out as the same text share their pipelines. */
 
 import { nextTask } from '#threads';
-import { compileForGpu, GPU_TARGET } from '../../compiler/compile.ts';
+import { compileForGpu, GPU_TARGET } from '../../compiler/compile-gpu.ts';
 import { KernelError, locationOf } from '../../compiler/diagnostic.ts';
 import { argumentOffsets, FIRST_SLOT, type Shader } from '../../compiler/shader.ts';
 import { type Lowered, lower } from '../../compiler/syntax/lower.ts';
