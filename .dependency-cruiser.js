@@ -51,7 +51,11 @@ export default {
       { pathNot: NODE_ONLY },
       { path: [...NODE_ONLY, NODE_PACKAGES], dependencyTypesNot: ['type-only', 'type-import'] },
     ),
-    rule('no-development-dependency', {}, { dependencyTypes: ['npm-dev', 'npm-no-pkg'] }),
+    rule(
+      'no-development-dependency',
+      {},
+      { dependencyTypes: ['npm-dev', 'npm-no-pkg'], dependencyTypesNot: ['npm-peer'] },
+    ),
     rule('every-import-resolves', {}, { couldNotResolve: true }),
   ],
   options: {
