@@ -38,7 +38,7 @@ async function siteBy(bundler) {
 }
 
 /** The test fails if the page reports an error, a breach of its policy included, unless `troubled`. */
-async function visit(url, { before = () => {}, troubled = false, within = undefined } = {}) {
+async function visit(url, { before = () => {}, troubled = false, within = null } = {}) {
   const page = await (within ?? (browser ??= await launchChromium())).newPage();
   const errors = [];
   page.on('pageerror', (error) => errors.push(error.message));

@@ -117,7 +117,10 @@ test('says why it cannot start', async () => {
     [['b.xyz'], 'b.xyz: cannot read it: there is no such file'],
     [['bad.ts'], 'bad.ts: the export `view`: radius must be more than 0, not -1'],
   ])
-    expect(tilework(folder, ['view', ...args])).toMatchObject({ status: 1, stderr: expect.stringContaining(message) });
+    expect(tilework(folder, ['view', args].flat())).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining(message),
+    });
 });
 
 test('gives every frame of a trajectory in turn, and then the error of one that is cut off', async () => {

@@ -31,8 +31,8 @@ onEveryDevice((open, kind) => {
   ])('sum, min and max of %s agree with a loop', async (_, schema, values) => {
     const device = await open();
     expect(await reduce(device, sum, schema, values)).toBe(values.reduce((a, b) => a + b));
-    expect(await reduce(device, min, schema, values)).toBe(Math.min(...values));
-    expect(await reduce(device, max, schema, values)).toBe(Math.max(...values));
+    expect(await reduce(device, min, schema, values)).toBe(Math.min.apply(null, values));
+    expect(await reduce(device, max, schema, values)).toBe(Math.max.apply(null, values));
   });
 
   test('any and all notice one value, wherever it is', async () => {

@@ -53,7 +53,7 @@ export class Stage {
   dispose(): void {
     if (this.request !== undefined) cancelAnimationFrame(this.request);
     this.observer.disconnect();
-    for (const part of [this.rig, this.spheres, this.box, this.borders, this.renderer]) void part.dispose();
+    for (const part of [this.rig, this.spheres, this.box, this.borders, this.renderer]) part.dispose();
     // A page may hold only so many contexts, and would keep this one until it is collected.
     this.renderer.forceContextLoss();
   }

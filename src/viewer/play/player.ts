@@ -200,7 +200,10 @@ export class Player {
       // A command that arrives during the reads belongs to the next snapshot.
       const running = this.running;
       await this.observe(running).catch((error: unknown) => this.fail(error));
-      const picture = await this.look(watcher).catch((error: unknown) => void this.fail(error));
+      const picture = await this.look(watcher).catch((error: unknown) => {
+        this.fail(error);
+        return undefined;
+      });
       const status = {
         setup: watcher.isNew ? this.setup() : undefined,
         picture,

@@ -44,6 +44,8 @@ export async function trajectoryReel(path: string): Promise<Reel> {
       frame = (await frames.next()).value as LoadedFrame;
       index = 0;
     },
-    close: async () => void (await frames.return()),
+    close: async () => {
+      await frames.return();
+    },
   };
 }
