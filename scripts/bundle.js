@@ -6,6 +6,7 @@ import { build } from 'esbuild';
 const ENTRIES = {
   tilework: 'dist/index.js',
   particles: 'dist/particles/index.js',
+  collections: 'dist/collections/index.js',
   formats: 'dist/formats/index.js',
   viewer: 'dist/viewer/index.js',
 };

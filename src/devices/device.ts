@@ -21,6 +21,13 @@ export interface RunOptions {
 /** An entry's index is an i32. */
 const MOST_ENTRIES = 2 ** 31 - 2 ** 16;
 
+const devices = new WeakMap<object, Device>();
+
+/** The device that made a buffer. */
+export function deviceOf({ store }: DeviceBuffer): Device {
+  return devices.get(store.owner) as Device;
+}
+
 export class Device {
   readonly kind: DeviceKind;
   readonly precision: Precision;
@@ -48,6 +55,7 @@ export class Device {
     this.lanes = engine.lanes;
     this.gpuDevice = engine.gpuDevice;
     this.transfer = new HeapTransfer(this.heap, engine);
+    devices.set(this.queue, this);
   }
 
   /** A buffer of zeros with this length, or one with these contents: an array of values, or a flat typed array. */
