@@ -1,7 +1,7 @@
 /**
  * The first half of a rebuild: a counting sort of the bodies by bucket, and by id within one. Atomics hand out tickets in
- * any order, but where a body ends up depends on the state alone. The counts are scanned in *groups* of buckets, and
- * those in *sections*, so that no invocation has a long loop. Each counter is cleared by a later launch than reads it.
+ * any order, but where a body ends up depends on the state alone. A scan of the counts, between `count` and `enrol`, gives
+ * the buckets' starts. The holder of a bucket's first ticket then clears its count.
  */
 
 import { atomic, input, output, scatter } from '../../../data/access.ts';
@@ -11,38 +11,7 @@ import { bucketOf, cellOf, Grid } from './grid.ts';
 import { Rulers } from './ruler.ts';
 import { Anchor, type Build, slotOf } from './schemas.ts';
 
-export const GROUP = 32;
-export const SECTION = 256;
-
 export const Ticket = struct({ bucket: i32, number: i32 });
-
-const sumGroups = kernel(
-  { counts: input(i32), groups: output(i32), sections: atomic(i32) },
-  (group, { counts, groups, sections }) => {
-    'use kernel';
-    let total = 0;
-    for (let k = 0; k < GROUP; k++) total += counts[group * GROUP + k];
-    groups[group] = total;
-    if (total > 0) sections[Math.floor(group / SECTION)] += total;
-  },
-);
-
-const scanGroups = kernel(
-  { counts: scatter(i32), groups: input(i32), sections: input(i32), starts: scatter(i32) },
-  (group, { counts, groups, sections, starts }) => {
-    'use kernel';
-    const section = Math.floor(group / SECTION);
-    let start = 0;
-    for (let k = 0; k < section; k++) start += sections[k];
-    for (let k = section * SECTION; k < group; k++) start += groups[k];
-    for (let k = 0; k < GROUP; k++) {
-      const bucket = group * GROUP + k;
-      starts[bucket] = start;
-      start += counts[bucket];
-      counts[bucket] = 0;
-    }
-  },
-);
 
 export function sorting({ Body, Slot }: Build) {
   const count = kernel(
@@ -56,11 +25,12 @@ export function sorting({ Body, Slot }: Build) {
   );
   const ticketed = { bodies: input(Body), tickets: input(Ticket), starts: input(i32) };
   const enrol = kernel(
-    { ...ticketed, members: scatter(i32), sections: scatter(i32) },
-    (i, { bodies, tickets, starts, members, sections }) => {
+    { ...ticketed, members: scatter(i32), counts: scatter(i32) },
+    (i, { bodies, tickets, starts, members, counts }) => {
       'use kernel';
-      members[starts[tickets[i].bucket] + tickets[i].number] = bodies[i].row;
-      if (i < sections.length) sections[i] = 0;
+      const { bucket, number } = tickets[i];
+      members[starts[bucket] + number] = bodies[i].row;
+      if (number === 0) counts[bucket] = 0;
     },
   );
   const permute = kernel(
@@ -93,5 +63,5 @@ export function sorting({ Body, Slot }: Build) {
       if (i === 0) stale[0] = 0;
     },
   );
-  return { count, sumGroups, scanGroups, enrol, permute, settle };
+  return { count, enrol, permute, settle };
 }

@@ -3,6 +3,7 @@
  * comes a *rebuild*, whenever some particle has moved half the skin since the last. All of it runs on the GPU.
  */
 
+import { scan } from '../../../collections/steps/scan.ts';
 import type { DeviceBuffer } from '../../../data/buffer.ts';
 import { layoutOf } from '../../../data/layout.ts';
 import { i32, type Schema } from '../../../data/schema.ts';
@@ -15,7 +16,7 @@ import { type Buckets, bucketsFor, gridOf, SKIN } from './grid.ts';
 import { integrating } from './integrate.ts';
 import { BLOCK, Block, checkRoom, listing } from './lists.ts';
 import { Anchor, type Build, Counters, slotSchema } from './schemas.ts';
-import { GROUP, SECTION, sorting, Ticket } from './sort.ts';
+import { sorting, Ticket } from './sort.ts';
 
 /** The lists take no more than this, nor more than one buffer can hold. */
 const MOST_LIST_BYTES = 2 ** 30;
@@ -29,6 +30,7 @@ export class Stepper {
   private readonly bodies: Bodies;
   private readonly buckets: Buckets;
   private readonly kernels: ReturnType<typeof kernelsFor>;
+  private readonly scanCounts: Program;
   private readonly mostTiers: number;
 
   /** `own` makes a buffer that its owner will dispose of. */
@@ -48,6 +50,7 @@ export class Stepper {
     };
     this.kernels = kernelsFor(build);
     this.buffers = buffersFor(own, build, system.count, this.buckets);
+    this.scanCounts = scan(this.buffers.counts, this.buffers.starts, { allocate: own });
     const { maxStorageBufferBindingSize = Infinity, maxBufferSize = Infinity } = device.gpuDevice?.limits ?? {};
     // A buffer opens with a few words of its own.
     this.mostTiers =
@@ -112,12 +115,11 @@ export class Stepper {
   }
 
   private sort(): Program {
-    const [{ count, sumGroups, scanGroups, enrol, permute, settle }, all] = [this.kernels, this.all()];
-    const [bodies, groups] = [all.bodies.length, all.groups.length];
+    const [{ count, enrol, permute, settle }, all] = [this.kernels, this.all()];
+    const bodies = all.bodies.length;
     return sequence(
       count.over(bodies, all),
-      sumGroups.over(groups, all),
-      scanGroups.over(groups, all),
+      this.scanCounts,
       enrol.over(bodies, all),
       permute.over(bodies, all),
       settle.over(bodies, all),
@@ -158,8 +160,6 @@ function kernelsFor(build: Build) {
 }
 
 function buffersFor(own: Allocate, { Body, Slot, interaction }: Build, count: number, buckets: Buckets) {
-  // One bucket more holds the end of the last.
-  const groups = Math.floor(buckets.count / GROUP) + 1;
   const sorted = interaction.cutoff > 0 ? count : 0;
   return {
     slots: own(Slot, count),
@@ -167,10 +167,9 @@ function buffersFor(own: Allocate, { Body, Slot, interaction }: Build, count: nu
     sorted: own(Body, sorted),
     tickets: own(Ticket, sorted),
     members: own(i32, sorted),
-    counts: own(i32, groups * GROUP),
-    starts: own(i32, groups * GROUP),
-    groups: own(i32, groups),
-    sections: own(i32, Math.ceil(groups / SECTION)),
+    // One bucket more holds the end of the last.
+    counts: own(i32, buckets.count + 1),
+    starts: own(i32, buckets.count + 1),
     blocks: own(Block, Math.ceil(sorted / BLOCK)),
     lists: own(i32, 0),
     counters: own(Counters, 1),
