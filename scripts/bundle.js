@@ -8,6 +8,7 @@ const ENTRIES = {
   particles: 'dist/particles/index.js',
   collections: 'dist/collections/index.js',
   formats: 'dist/formats/index.js',
+  geometry: 'dist/geometry/index.js',
   viewer: 'dist/viewer/index.js',
 };
 

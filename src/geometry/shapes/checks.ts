@@ -1,0 +1,21 @@
+/** What a shape's constructor asks of its fields, beyond their types. */
+
+import type { Vec3 } from '../../data/vector.ts';
+
+export function demand(shape: object, holds: boolean, complaint: string): void {
+  if (!holds) throw new RangeError(`new ${shape.constructor.name}: ${complaint}`);
+}
+
+export function requireLength(shape: object, name: string, length: number): void {
+  demand(shape, length >= 0 && length < Infinity, `${name} must be finite and not negative, not ${length}`);
+}
+
+export function requireFinite(shape: object, vectors: Readonly<Record<string, Vec3>>): void {
+  for (const [name, { x, y, z }] of Object.entries(vectors))
+    demand(shape, Number.isFinite(x + y + z), `${name} must be finite, not (${x}, ${y}, ${z})`);
+}
+
+export function requireDirection(shape: object, name: string, direction: Vec3): void {
+  requireFinite(shape, { [name]: direction });
+  demand(shape, direction.length() > 0, `${name} must not be zero`);
+}
