@@ -11,9 +11,10 @@ import { gpuMelt } from './suites/gpu.ts';
 import { large } from './suites/large.ts';
 import { melt, SIZES } from './suites/melt.ts';
 import { gravity, mandelbrot } from './suites/numba.ts';
+import { shapes } from './suites/shapes.ts';
 
 // `large` comes before `drift`: a child's peak memory counts from the size of this process when it starts.
-const SUITES = { melt, large, gpu: gpuMelt, start, compile, overhead, mandelbrot, gravity, drift };
+const SUITES = { melt, large, gpu: gpuMelt, start, compile, overhead, mandelbrot, gravity, shapes, drift };
 
 process.on('exit', () => rmSync(WORK_FOLDER, { recursive: true }));
 process.on('SIGINT', () => process.exit(130));

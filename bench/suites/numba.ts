@@ -63,7 +63,7 @@ export async function gravity(settings: Settings): Promise<void> {
   });
 }
 
-async function besideNumba({ kinds, rounds }: Settings, work: Work): Promise<void> {
+export async function besideNumba({ kinds, rounds }: Settings, work: Work): Promise<void> {
   let expected: Numbers | undefined;
   const entrants: Entrants = {
     async Numba() {
@@ -91,11 +91,11 @@ async function besideNumba({ kinds, rounds }: Settings, work: Work): Promise<voi
   for (const kind of kinds) target(`${kind} / Numba`, best('Numba') / best(kind), 'x', { least: work.targets[kind] });
 }
 
-function requireClose(found: ArrayLike<number>, expected: ArrayLike<number>, tolerance: number): void {
+export function requireClose(found: ArrayLike<number>, expected: ArrayLike<number>, tolerance: number): void {
   let [difference, magnitude] = [0, 0];
   for (let k = 0; k < found.length; k++) {
     difference += Math.abs(found[k] - expected[k]);
     magnitude += Math.abs(expected[k]);
   }
-  if (!(difference <= tolerance * magnitude)) throw new Error(`it differs from Numba by ${difference / magnitude}`);
+  if (!(difference <= tolerance * magnitude)) throw new Error(`its result differs by ${difference / magnitude}`);
 }
