@@ -49,7 +49,18 @@ export function firstWordOf(column: Column): number {
 
 /** Checks and copies what the target's fields hold now. */
 export function imageOf(target: Target, precision: Precision): Image {
-  return new Encoder(precision).encode(target);
+  const encoder = new Encoder(precision);
+  const mix = encoder.encode(target);
+  return { words: scratch.i32.slice(0, encoder.end), pointers: encoder.pointers, mix, wide: encoder.wide };
+}
+
+/** Whether the target's fields still hold what the image does. */
+export function isImageOf({ words, mix }: Image, target: Target, precision: Precision): boolean {
+  const encoder = new Encoder(precision);
+  if (encoder.encode(target) !== mix || encoder.end !== words.length) return false;
+  const { i32 } = scratch;
+  for (let k = 0; k < words.length; k++) if (words[k] !== i32[k]) return false;
+  return true;
 }
 
 /** A text that changes whenever a field does, in the target or in any object that it holds. */
@@ -72,9 +83,12 @@ interface Placed {
   readonly height: number;
 }
 
+/** Writes one image at the start of the scratch memory. */
 class Encoder {
+  end = 0;
+  wide: string | undefined;
+  readonly pointers: number[] = [];
   private readonly precision: Precision;
-  private readonly pointers: number[] = [];
   /** The names and indices that lead to what is being written. */
   private readonly path: (string | number)[] = [];
   /** The objects that hold what is being written. */
@@ -82,18 +96,15 @@ class Encoder {
   /** An object that is held twice is written once. */
   private placed: Map<unknown, Placed> | undefined;
   private deepest = 0;
-  private end = 0;
-  private wide: string | undefined;
 
   constructor(precision: Precision) {
     this.precision = precision;
   }
 
-  encode(target: Target): Image {
+  encode(target: Target): Mix {
     const implementation = implementationOf(target) as Implementation;
     this.path.push(implementation.name);
-    const { mix } = this.object(implementation, target);
-    return { words: scratch.i32.slice(0, this.end), pointers: this.pointers, mix, wide: this.wide };
+    return this.object(implementation, target).mix;
   }
 
   private get name(): string {
@@ -112,9 +123,7 @@ class Encoder {
     if (!placed) {
       for (const method in implementation.interface.methods) {
         if (!Object.hasOwn(target as object, method)) continue;
-        throw new TypeError(
-          `${this.name} has a '${method}' of its own, but a device runs only the methods of its class`,
-        );
+        throw new TypeError(`${this.name} has its own '${method}', but a device runs only the methods of its class`);
       }
       const at = this.allocate(recordWords(implementation.fields, precision));
       this.deepest = depth;
@@ -148,7 +157,7 @@ class Encoder {
   private part(node: LayoutNode, base: number, index: number, whole: unknown, key: string | number): Mix {
     const value = (whole as Record<string, unknown>)[key];
     this.path.push(key);
-    if (value === undefined && whole === this.open.at(-1)) {
+    if (value === undefined && whole === this.open[this.open.length - 1]) {
       throw new TypeError(
         `${this.name} is undefined. Give it a value; and if its class declares '${key}' again, put \`declare\` before that, or the field is cleared`,
       );

@@ -69,7 +69,9 @@ export interface Layout {
 const layouts: Record<Precision, WeakMap<Schema, Layout>> = { mixed: new WeakMap(), f64: new WeakMap() };
 
 export function layoutOf(schema: Schema, precision: Precision): Layout {
-  const layout = layouts[precision].get(schema) ?? planLayout(schema, precision);
+  const known = layouts[precision].get(schema);
+  if (known) return known;
+  const layout = planLayout(schema, precision);
   layouts[precision].set(schema, layout);
   return layout;
 }

@@ -9,6 +9,7 @@ import { type Program, requireProgram } from '../program/program.ts';
 import { buffersOf, flatten, type Step } from '../program/steps.ts';
 import type { DeviceKind, Engine } from './engine.ts';
 import { bindObjects } from './objects/binder.ts';
+import { Forms } from './objects/forms.ts';
 import { ObjectHeap } from './objects/heap.ts';
 import { HeapTransfer } from './objects/transfer.ts';
 import { DeviceQueue, QueuedStore } from './store.ts';
@@ -41,6 +42,7 @@ export class Device {
   /** How it keeps its copies of objects. */
   readonly transfer: VirtualObjectTransfer;
 
+  private readonly forms = new Forms();
   private readonly heap = new ObjectHeap((words) => this.createStore(u32, [words]));
   private readonly engine: Engine;
   private readonly queue = new DeviceQueue('device');
@@ -92,7 +94,7 @@ export class Device {
     const steps = this.stepsOf(program);
     await this.queue.add(async () => {
       signal?.throwIfAborted();
-      await this.engine.prepare(steps);
+      await this.prepare(steps);
       signal?.throwIfAborted();
       await this.engine.run(steps, signal);
     });
@@ -101,13 +103,18 @@ export class Device {
   /** Compiles a program's kernels, which its first run would otherwise do. */
   async compile(program: Program): Promise<void> {
     const steps = this.stepsOf(program);
-    await this.queue.add(() => this.engine.prepare(steps));
+    await this.queue.add(() => this.prepare(steps));
   }
 
   /** Waits for queued work, and then frees the threads and the memory. A script can end without it. */
   dispose(): Promise<void> {
     (this.transfer as HeapTransfer).close();
     return this.queue.close(() => this.engine.dispose());
+  }
+
+  private async prepare(steps: readonly Step[]): Promise<void> {
+    await this.engine.prepare(steps);
+    this.forms.noteCompiled(steps);
   }
 
   private createStore(schema: Schema, lengths: readonly number[]): QueuedStore {
@@ -130,6 +137,6 @@ export class Device {
       if (store.owner !== this.queue) throw new Error('this program uses a buffer of another device');
       if (store.disposed) throw new Error('this program uses a buffer that has been disposed');
     }
-    return bindObjects(steps, this, this.heap);
+    return bindObjects(steps, this, this.heap, this.forms);
   }
 }

@@ -20,7 +20,7 @@ const unreachable = new FinalizationRegistry<{ transfer: WeakRef<VirtualObjectTr
 
 /**
  * Decides when a device sees a target's changes. A run does that by itself for an object that it is given, so a cache
- * is needed only to hold a state back.
+ * is needed only to hold a state back. With no `M`, the interface is checked only when the virtual object is used.
  *
  * @example
  * const cache = new VirtualObjectCache();
@@ -28,7 +28,7 @@ const unreachable = new FinalizationRegistry<{ transfer: WeakRef<VirtualObjectTr
  * const wind = cache.getVirtualObject(device, true);
  * vortex.strength = 5; // `wind` keeps the old strength, until the next getVirtualObject(device, true)
  */
-export class VirtualObjectCache<M extends Methods = Methods> {
+export class VirtualObjectCache<M extends Methods = never> {
   private target: Target | undefined;
   private devices: DeviceList | undefined;
   private readonly byDevice = new WeakMap<TransferDevice, VirtualObject<M>>();
@@ -41,7 +41,7 @@ export class VirtualObjectCache<M extends Methods = Methods> {
   }
 
   /** With no list, the target may go to any device. States of an earlier target, or of other devices, are freed. */
-  bind(target: Target<M>, devices?: DeviceList): void {
+  bind(target: [M] extends [never] ? Target : Target<M>, devices?: DeviceList): void {
     if (!implementationOf(target))
       throw new TypeError(`bind takes an object whose class implements an interface, not ${describe(target)}`);
     if (devices !== undefined && !(Array.isArray(devices) && devices.every((d) => isDevice(d) || KINDS.includes(d))))

@@ -26,6 +26,16 @@ test('the Mandelbrot example finds the area of the set', () => {
   expect(Number(area)).toBeCloseTo(1.51, 1);
 });
 
+test('the winds example turns a leaf about the vortex, and follows a changed field', () => {
+  const leaves = Array.from(run('examples/winds.ts').matchAll(/at (\S+), (\S+), (\S+)/g), (found) =>
+    found.slice(1).map(Number),
+  );
+  // A quarter turn, and then half a turn at twice the strength. The updraft lifts it by 1 each time.
+  const expected = [0, 1, 1, 0, -1, 2];
+  expect(leaves).toHaveLength(2);
+  for (const [k, coordinate] of leaves.flat().entries()) expect(coordinate).toBeCloseTo(expected[k], 2);
+});
+
 onEveryDevice((_, kind) => {
   test("a kernel calls another package's helper", () => {
     const folder = createProject({

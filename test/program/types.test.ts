@@ -68,16 +68,105 @@ device.buffer(Body, [{ position: vec3(0, 0, 0), velocity: vec3(0, 0, 0) }]);
 receive.over(1, { mail: device.buffer(i32, 3), got: device.buffer(i32, 1) });
 `;
 
+const interfaces = (sure) => `
+import { createDevice, defineInterface, input, kernel, list, method, output, real, struct, type Value, vec3, type Vec3,
+  VirtualObjectCache } from 'tilework';
+
+const Wind = defineInterface({ at: method([vec3], vec3) });
+
+class Vortex extends Wind.implement({ center: vec3, strength: real }) {
+  at(p: Vec3): Vec3 {
+    'use kernel';
+    return vec3(0, 0, this.strength).cross(p.sub(this.center));
+  }
+}
+
+const sample = kernel({ wind: Wind, points: input(vec3), winds: output(vec3) }, (i, { wind, points, winds }) => {
+  'use kernel';
+  winds[i] = wind.at(points[i]${sure});
+});
+
+const vortex = new Vortex({ center: vec3(0, 0, 0), strength: 2 });
+vortex.strength = 3;
+
+const device = await createDevice();
+const [points, winds] = [device.buffer(vec3, 1), device.buffer(vec3, 1)];
+const cache = new VirtualObjectCache();
+cache.bind(vortex, [device, 'wasm']);
+const typed = new VirtualObjectCache<typeof Wind.methods>();
+typed.bind(vortex);
+for (const wind of [vortex, vortex.prepareForExecution(device), cache.getVirtualObject(device, true), typed.getVirtualObject(device, false)])
+  sample.over(1, { wind, points, winds });
+const all = device.buffer(Wind, [vortex]);
+const read: Value<typeof Wind>[] = await all.read();
+await all.write(read);
+
+const Field = defineInterface({
+  value: method([vec3], real),
+  inside: method([vec3], struct({ depth: real }), {
+    default(this: { value(p: Vec3): number }, p) {
+      'use kernel';
+      return { depth: -this.value(p.abs()) };
+    },
+  }),
+  each: method([method([real])]),
+});
+
+class Least extends Field.implement({ parts: list(Field) }) {
+  value(p: Vec3): number {
+    'use kernel';
+    let least = Infinity;
+    for (const part of this.parts) least = Math.min(least, part.inside(p).depth);
+    return least;
+  }
+
+  each(visit: (x: number) => void): void {
+    'use kernel';
+    for (const part of this.parts) part.each((x) => visit(2 * x));
+  }
+}
+const least = new Least({ parts: [new Least({ parts: [] })] });
+least.parts.push(Field.of(new Least({ parts: [] })));
+Field.of(least).inside(vec3(0, 0, 0)).depth satisfies number;
+
+class Silent extends Wind.implement({}) {}
+class Flat extends Wind.implement({}) {
+  at(p: Vec3): number {
+    return p.x;
+  }
+}
+// @ts-expect-error: the method is missing
+sample.over(1, { wind: new Silent(), points, winds });
+// @ts-expect-error: the method gives a number
+sample.over(1, { wind: new Flat(), points, winds });
+// @ts-expect-error: it has another interface
+sample.over(1, { wind: least, points, winds });
+// @ts-expect-error: so has its virtual object
+sample.over(1, { wind: least.prepareForExecution(device), points, winds });
+// @ts-expect-error: a plain object has no class
+device.buffer(Wind, [{ at: (p: Vec3) => p }]);
+// @ts-expect-error: strength is missing
+new Vortex({ center: vec3(0, 0, 0) });
+// @ts-expect-error: a field keeps its type
+vortex.strength = 'strong';
+// @ts-expect-error: an interface has no fields
+kernel({ wind: Wind }, (_, { wind }) => wind.strength);
+// @ts-expect-error: the default gives a number
+method([vec3], vec3, { default: (p: Vec3) => p.x });
+`;
+
 const settings = (file, extra) =>
   JSON.stringify({
     compilerOptions: { strict: true, noEmit: true, target: 'es2022', module: 'nodenext', types: [], ...extra },
-    files: [file],
+    files: [file, `interfaces-${file}`],
   });
 
 test("a user's kernels take their types from the schemas, also under noUncheckedIndexedAccess", () => {
   const folder = createProject({
     'package.json': '{ "type": "module" }',
     'strict.ts': program(''),
+    'interfaces-strict.ts': interfaces(''),
+    'interfaces-unchecked.ts': interfaces('!'),
     'strict.json': settings('strict.ts'),
     'unchecked.ts': program('!'),
     'unchecked.json': settings('unchecked.ts', { noUncheckedIndexedAccess: true }),

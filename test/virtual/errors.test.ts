@@ -116,7 +116,7 @@ describe('on the host', () => {
     inner.inner = wind;
     await expect(run()).rejects.toThrow('Sum.parts[0].inner is the Sum that holds it: an object cannot contain itself');
     inner.inner = Object.assign(steady(), { at: (p) => p });
-    await expect(run()).rejects.toThrow("Sum.parts[0].inner has a 'at' of its own");
+    await expect(run()).rejects.toThrow("Sum.parts[0].inner has its own 'at'");
     [inner.inner, inner.factor] = [steady(), '2'];
     await expect(run()).rejects.toThrow('Sum.parts[0].factor must be a number, not the string "2"');
     inner.factor = 2;
@@ -209,6 +209,15 @@ describe('the compiler refuses', () => {
       reason: expect.stringContaining(reason),
       file: expect.stringMatching(/test.virtual/),
     });
+  });
+
+  test('a class, and compiles the rest once that has gone', async () => {
+    const device = await createDevice({ kind: 'js' });
+    const wind = new Sum({ parts: [steady(), withMethod((p) => p)] });
+    const run = samplerOf(device, wind);
+    await expect(run()).rejects.toThrow('it is not a kernel function');
+    wind.parts.pop();
+    expect((await run())[0]).toEqual(vec3(1, 2, 3));
   });
 
   const captured = vortex();

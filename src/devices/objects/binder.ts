@@ -4,28 +4,23 @@
  * launch, whose last argument is the object heap.
  */
 
-import { OBJECT_HEAP } from '../../compiler/syntax/lower.ts';
-import { input, isTileMode } from '../../data/access.ts';
+import { isTileMode } from '../../data/access.ts';
 import type { Store } from '../../data/buffer.ts';
 import type { Held, Objects } from '../../data/columns.ts';
-import { type Column, type Layout, type LinkNode, layoutOf, type TypedArray } from '../../data/layout.ts';
+import { type Column, type LinkNode, layoutOf, type TypedArray } from '../../data/layout.ts';
 import { Mix } from '../../data/mix.ts';
 import { type TransferDevice, VirtualObject } from '../../data/objects.ts';
-import { type Schema, u32 } from '../../data/schema.ts';
-import type { Argument, KernelDefinition, Launch } from '../../program/launch.ts';
+import type { Schema } from '../../data/schema.ts';
+import type { Argument, Launch } from '../../program/launch.ts';
 import { launchesOf, type Step } from '../../program/steps.ts';
+import type { Forms } from './forms.ts';
 import type { ObjectHeap } from './heap.ts';
 import type { HeapState } from './transfer.ts';
 
-/** For the objects of one segment of a buffer: the states that its links were last written with. */
-const written = new WeakMap<Objects, Map<Held, HeapState>>();
-
-const forms = new WeakMap<KernelDefinition, KernelDefinition[]>();
-
-export function bindObjects(steps: Step[], device: TransferDevice, heap: ObjectHeap): Step[] {
+export function bindObjects(steps: Step[], device: TransferDevice, heap: ObjectHeap, forms: Forms): Step[] {
+  if (!steps.some((step) => step.kind === 'launch' && step.launch.args.some(holdsObjects))) return steps;
+  const binder = new Binder(device, forms);
   const launches = launchesOf(steps).filter(({ args }) => args.some(holdsObjects));
-  if (launches.length === 0) return steps;
-  const binder = new Binder(device);
   const bound = new Map(launches.map((launch) => [launch, binder.bind(launch)]));
   const heapArgument: Argument = { kind: 'buffer', mode: 'input', store: heap.flush(), segment: 0 };
   for (const { args } of bound.values()) args.push(heapArgument);
@@ -38,14 +33,29 @@ function holdsObjects(argument: Argument): boolean {
   return argument.kind === 'value' ? argument.objects.size > 0 : argument.store.layout.links.length > 0;
 }
 
-/** It serves one run, and looks at each object and each buffer once. */
+/** One link's objects, each listed once. A long buffer often holds few, and a run looks only at those. */
+interface Roster {
+  readonly link: LinkNode;
+  readonly members: readonly Held[];
+  /** What the members' states were at the last run. */
+  states: readonly HeapState[];
+}
+
+/** A write to a buffer replaces its objects, so these never go stale. */
+const rosters = new WeakMap<Objects, Roster[]>();
+
+/** The objects of buffers whose columns point to the states in their rosters. */
+const written = new WeakSet<Objects>();
+
+/** It serves one run. */
 class Binder {
   private readonly device: TransferDevice;
-  private readonly states = new Map<Held, HeapState>();
+  private readonly forms: Forms;
   private readonly mixes = new Map<Objects, Mix>();
 
-  constructor(device: TransferDevice) {
+  constructor(device: TransferDevice, forms: Forms) {
     this.device = device;
+    this.forms = forms;
   }
 
   bind(launch: Launch): Launch & { args: Argument[] } {
@@ -59,88 +69,69 @@ class Binder {
           mixes[position] = mixes[position].join(this.bindSegment(store, segment));
         return argument;
       }
-      const layout = layoutOf(parameters[position] as Schema, 'f64');
-      const links = this.linksOf(layout, argument.objects);
-      mixes[position] = this.mixOf(argument.objects);
-      return { ...argument, columns: layout.columns.map((column, k) => links.get(column) ?? argument.columns[k]) };
+      mixes[position] = this.refresh(argument.objects);
+      const links = linkColumns(argument.objects);
+      const { columns } = layoutOf(parameters[position] as Schema, 'f64');
+      return { ...argument, columns: columns.map((column, k) => links.get(column) ?? argument.columns[k]) };
     });
-    return { ...launch, kernel: formOf(launch.kernel, mixes), args };
+    return { ...launch, kernel: this.forms.of(launch.kernel, mixes), args };
   }
 
   private bindSegment(store: Store, segment: number): Mix {
     const objects = store.objectsIn(segment);
-    if (this.mixes.has(objects)) return this.mixOf(objects);
-    const states = new Map<Held, HeapState>();
-    const before = written.get(objects);
-    let moved = !before;
-    for (const link of objects.keys()) {
-      for (const held of distinct(objects, link)) {
-        const state = this.stateOf(held);
-        states.set(held, state);
-        moved ||= before?.get(held) !== state;
-      }
-    }
+    const mix = this.refresh(objects);
     // Only a lost device fails here, and the run says so.
-    if (moved) store.write(segment, 0, this.linksOf(store.layout, objects)).catch(() => {});
-    written.set(objects, states);
-    return this.mixOf(objects);
+    if (!written.has(objects)) store.write(segment, 0, linkColumns(objects)).catch(() => {});
+    written.add(objects);
+    return mix;
   }
 
-  private mixOf(objects: Objects): Mix {
+  /** Brings the objects' states up to date, and gives their mix. */
+  private refresh(objects: Objects): Mix {
     let all = this.mixes.get(objects);
     if (all) return all;
     all = Mix.none;
-    for (const link of objects.keys()) {
-      let mix = Mix.none;
-      for (const held of distinct(objects, link)) mix = mix.join(this.stateOf(held).image.mix);
-      all = all.join(link.at.path.reduceRight((inner, name) => inner.under(name), mix));
+    for (const roster of rostersOf(objects)) {
+      const states = roster.members.map((held) => this.stateOf(held));
+      if (states.some((state, k) => state !== roster.states[k])) written.delete(objects);
+      roster.states = states;
+      const mix = states.reduce((joined, { image }) => joined.join(image.mix), Mix.none);
+      all = all.join(roster.link.at.path.reduceRight((inner, name) => inner.under(name), mix));
     }
     this.mixes.set(objects, all);
     return all;
   }
 
-  private linksOf({ links }: Layout, objects: Objects): Map<Column, TypedArray> {
-    const columns = new Map<Column, TypedArray>();
-    for (const link of links) {
-      const entries = objects.get(link) ?? [];
-      const [tags, addresses] = [new Int32Array(entries.length), new Int32Array(entries.length)];
-      entries.forEach((held, k) => {
-        const { implementation, record } = this.stateOf(held);
-        tags[k] = implementation.tag;
-        addresses[k] = record.at;
-      });
-      columns.set(link.head, tags).set(link.at, addresses);
-    }
-    return columns;
-  }
-
   private stateOf(held: Held): HeapState {
-    const known = this.states.get(held);
-    if (known) return known;
     const { device, state } = held instanceof VirtualObject ? held : held.prepareForExecution(this.device);
     if (device !== this.device) throw new Error('this program uses a virtual object of another device');
     if (!state.live) throw new Error('this program uses a virtual object whose cache has been reset');
-    this.states.set(held, state as HeapState);
     return state as HeapState;
   }
 }
 
-/** A long buffer often holds few objects, so they are found once for each write and not for each run. */
-const distinctObjects = new WeakMap<Objects, Map<LinkNode, Held[]>>();
-
-function distinct(objects: Objects, link: LinkNode): Held[] {
-  const byLink = distinctObjects.get(objects) ?? new Map<LinkNode, Held[]>();
-  distinctObjects.set(objects, byLink);
-  if (!byLink.has(link)) byLink.set(link, [...new Set(objects.get(link))].filter(Boolean));
-  return byLink.get(link) as Held[];
+function rostersOf(objects: Objects): Roster[] {
+  const found =
+    rosters.get(objects) ??
+    Array.from(objects, ([link, entries]) => ({ link, members: [...new Set(entries)].filter(Boolean), states: [] }));
+  rosters.set(objects, found);
+  return found;
 }
 
-/** A form with code for more classes serves too, so taking an object away compiles nothing. */
-function formOf(kernel: KernelDefinition, mixes: readonly Mix[]): KernelDefinition {
-  const known = forms.get(kernel) ?? [];
-  forms.set(kernel, known);
-  const serves = (form: KernelDefinition): boolean => !!form.mixes?.every((mix, k) => mix.join(mixes[k]) === mix);
-  if (!known.some(serves))
-    known.push({ ...kernel, parameters: { ...kernel.parameters, [OBJECT_HEAP]: input(u32) }, mixes });
-  return known.find(serves) as KernelDefinition;
+/** An entry that has never been written keeps tag 0. */
+function linkColumns(objects: Objects): Map<Column, TypedArray> {
+  const columns = new Map<Column, TypedArray>();
+  for (const { link, members, states } of rostersOf(objects)) {
+    const byMember = new Map(members.map((held, k) => [held, states[k]]));
+    const entries = objects.get(link) as Held[];
+    columns.set(
+      link.head,
+      Int32Array.from(entries, (held) => byMember.get(held)?.implementation.tag ?? 0),
+    );
+    columns.set(
+      link.at,
+      Int32Array.from(entries, (held) => byMember.get(held)?.record.at ?? 0),
+    );
+  }
+  return columns;
 }

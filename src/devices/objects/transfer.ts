@@ -1,6 +1,6 @@
 /** The transfer of every device: it keeps each target's image in the device's object heap. */
 
-import { type Image, imageOf, recordWords } from '../../data/image.ts';
+import { type Image, imageOf, isImageOf, recordWords } from '../../data/image.ts';
 import {
   type DeviceState,
   type Implementation,
@@ -30,11 +30,7 @@ export class HeapState implements DeviceState {
   }
 
   matches(target: Target): boolean {
-    if (implementationOf(target) !== this.implementation) return false;
-    const [{ words }, kept] = [imageOf(target, this.precision), this.image.words];
-    let same = 0;
-    while (same < words.length && words[same] === kept[same]) same++;
-    return same === words.length && same === kept.length;
+    return isImageOf(this.image, target, this.precision);
   }
 }
 
