@@ -24,7 +24,7 @@ export function faceCountOf(parts: Parts): number {
   'use kernel';
   let most = 1;
   for (let part = 0; part < parts.count; part++) most = Math.max(most, parts.faceCount(part));
-  return parts.meet && most === 1 ? 1 : most * parts.count;
+  return parts.meet && most === 1 ? 1 : Math.imul(most, parts.count);
 }
 
 /**
@@ -36,7 +36,7 @@ export function faceOf(parts: Parts, key: number, point: Vec3): Face {
   const { count, meet } = parts;
   const isWhole = key === NEAREST || (meet && faceCountOf(parts) === 1);
   const owner = isWhole ? NEAREST : key % count;
-  const ownKey = Math.floor(key / count);
+  const ownKey = (key / count) | 0;
   if (!isWhole) {
     const own = parts.faceCount(owner);
     if (ownKey >= own || (meet && own === 1)) return NO_FACE;

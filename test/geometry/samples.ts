@@ -75,22 +75,30 @@ export function pointsIn(half, count) {
 
 export const gap = (a, b) => vec3(a.x, a.y, a.z).sub(b).length();
 
-const Answer = struct({ value: real, gradient: vec3, distance: real, normal: vec3 });
-
-const ask = kernel(
-  { shapes: input(ImplicitFunction), points: input(vec3), answers: output(Answer) },
-  (i, { shapes, points, answers }) => {
-    'use kernel';
-    const [shape, point] = [shapes[i % shapes.length], points[Math.floor(i / shapes.length)]];
-    answers[i] = { value: shape.value(point), gradient: shape.gradient(point), ...shape.separation(point) };
-  },
-);
-
-/** For each shape, its answer at each point. Neighbouring lanes hold different shapes. */
-export async function answersOf(device, shapes, points) {
-  const answers = device.buffer(Answer, shapes.length * points.length);
-  const inputs = { shapes: device.buffer(ImplicitFunction, shapes), points: device.buffer(vec3, points) };
-  await device.run(ask.over(answers.length, { ...inputs, answers }));
-  const all = await answers.read();
-  return shapes.map((_, k) => all.filter((_, i) => i % shapes.length === k));
+/** Gives a function that asks each of some shapes at each point, on a device. Neighbouring lanes hold different shapes. */
+function asking(Answer, question) {
+  const ask = kernel(
+    { shapes: input(ImplicitFunction), points: input(vec3), answers: output(Answer) },
+    (i, { shapes, points, answers }) => {
+      'use kernel';
+      answers[i] = question(shapes[i % shapes.length], points[Math.floor(i / shapes.length)]);
+    },
+  );
+  return async (device, shapes, points) => {
+    const answers = device.buffer(Answer, shapes.length * points.length);
+    const inputs = { shapes: device.buffer(ImplicitFunction, shapes), points: device.buffer(vec3, points) };
+    await device.run(ask.over(answers.length, { ...inputs, answers }));
+    const all = await answers.read();
+    return shapes.map((_, k) => all.filter((_, i) => i % shapes.length === k));
+  };
 }
+
+export const valuesOf = asking(struct({ value: real, gradient: vec3 }), (shape, point) => {
+  'use kernel';
+  return { value: shape.value(point), gradient: shape.gradient(point) };
+});
+
+export const separationsOf = asking(struct({ distance: real, normal: vec3 }), (shape, point) => {
+  'use kernel';
+  return shape.separation(point);
+});

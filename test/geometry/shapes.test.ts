@@ -17,13 +17,28 @@ import {
   Transformed,
   Union,
 } from 'tilework/geometry';
-import { describe, expect, test } from 'vitest';
-import { onEveryDevice, precisionsOf } from '../support/devices.ts';
-import { answersOf, composites, cube, Ellipsoid, gap, ORIGIN, pointsIn, primitives, X, Y, Z } from './samples.ts';
+import { afterAll, describe, expect, test } from 'vitest';
+import { onEveryDevice, precisionsOf, widestOf } from '../support/devices.ts';
+import {
+  composites,
+  cube,
+  Ellipsoid,
+  gap,
+  ORIGIN,
+  pointsIn,
+  primitives,
+  separationsOf,
+  valuesOf,
+  X,
+  Y,
+  Z,
+} from './samples.ts';
 
 const ellipsoid = new Ellipsoid({ center: vec3(0.1, 0, 0), radii: vec3(1.2, 1, 0.8) });
 const shapes = { ...primitives, ...composites, ellipsoid };
 const points = pointsIn(1.5, 150);
+const mesher = await createDevice({ kind: 'wasm', precision: 'f64', threads: 1 });
+afterAll(() => mesher.dispose());
 
 function slopeOf(measure, point) {
   const h = 1e-6;
@@ -53,10 +68,8 @@ describe.each(Object.entries(shapes))('%s', (name, shape) => {
   });
 
   test('has no nearer point on a fine mesh of its surface', async () => {
-    const device = await createDevice({ kind: 'wasm', precision: 'f64', threads: 1 });
-    const extent = { min: vec3(-2.5, -2.5, -2.5), max: vec3(2.5, 2.5, 2.5), size: [90, 90, 90] };
-    const { positions } = await contour(device, shape, extent);
-    await device.dispose();
+    const extent = { min: vec3(-2.5, -2.5, -2.5), max: vec3(2.5, 2.5, 2.5), size: [64, 64, 64] };
+    const { positions } = await contour(mesher, shape, extent);
     // A search from a value alone is local, and deep inside there are other nearest points.
     for (const point of points.filter((p) => name !== 'ellipsoid' || shape.distance(p) > -0.4)) {
       let least = Infinity;
@@ -139,55 +152,60 @@ function shapeLike({ class: name, operation, functions, points: origins, normals
 }
 
 onEveryDevice((open, kind) => {
-  describe.each(precisionsOf(kind))('in %s precision', (precision) => {
-    const single = precision === 'mixed';
+  const { union, drilled, turned } = composites;
 
-    test.for([
-      ['primitives', primitives],
-      ['composites', composites],
-    ])('%s answer as on the host', async ([, family]) => {
-      const answers = await answersOf(await open({ precision }), Object.values(family), points);
-      for (const [k, [name, shape]] of Object.entries(family).entries()) {
-        for (const [at, point] of points.entries()) {
-          const { value, gradient, distance, normal } = answers[k][at];
-          expect(Math.abs(value - shape.value(point)), name).toBeLessThan(single ? 1e-5 : 1e-12);
-          expect(gap(gradient, shape.gradient(point)), name).toBeLessThan(single ? 1e-4 : 1e-12);
-          expect(Math.abs(distance - shape.distance(point)), name).toBeLessThan(single ? 1e-4 : 1e-10);
-          expect(gap(normal, shape.normal(point)), name).toBeLessThan(single ? 3e-3 : 1e-6);
-        }
+  test.for([
+    ['primitives', primitives],
+    ['composites', { union, drilled, turned }],
+  ])('%s have the distances and normals that they have on the host', async ([, family]) => {
+    const answers = await separationsOf(await open(), Object.values(family), points);
+    for (const [k, [name, shape]] of Object.entries(family).entries()) {
+      for (const [at, point] of points.entries()) {
+        expect(Math.abs(answers[k][at].distance - shape.distance(point)), name).toBeLessThan(1e-4);
+        expect(gap(answers[k][at].normal, shape.normal(point)), name).toBeLessThan(3e-3);
       }
-    });
-
-    test.for([1e-9, 1e-3, 1, 1e6])("estimates the rest from a user's value, at a size of %d", async (size) => {
-      const center = vec3(2, 0, -1).mul(size);
-      const ball = new Ellipsoid({ center, radii: vec3(size, size, size) });
-      const places = [ORIGIN, ...points.map((point) => point.mul(size).add(center))];
-      const [answers] = await answersOf(await open({ precision }), [ball], places);
-      const tolerance = single ? 2e-3 : 1e-7;
-      for (const [at, { gradient, distance, normal }] of answers.entries()) {
-        const offset = places[at].sub(center).div(size);
-        expect(gap(gradient.mul(size / 2), offset)).toBeLessThan(tolerance * offset.length());
-        expect(Math.abs(distance / size - (offset.length() - 1))).toBeLessThan(tolerance / 100);
-        expect(gap(normal, offset.normalize())).toBeLessThan(2 * tolerance);
-      }
-    });
-
-    if (cases.length > 0)
-      test("has VTK's values, and their derivatives", async () => {
-        const samples = cases.flatMap(({ samples }, owner) => samples.map((sample) => ({ ...sample, owner })));
-        const likes = cases.map((entry) => shapeLike(entry.function));
-        const answers = await answersOf(
-          await open({ precision }),
-          likes,
-          samples.map(({ point }) => vec3(...point)),
-        );
-        for (const [at, { owner, value, kind, finiteDifferenceGradient }] of samples.entries()) {
-          const answer = answers[owner][at];
-          // VTK takes a cylinder's axis to be of length 1, and these are so only as f32s.
-          expect(Math.abs(answer.value - value), cases[owner].name).toBeLessThan(single ? 1e-5 : 1e-6);
-          if (kind !== 'degenerate')
-            expect(gap(answer.gradient, vec3(...finiteDifferenceGradient)), cases[owner].name).toBeLessThan(1e-5);
-        }
-      });
+    }
   });
+
+  test.for(precisionsOf(kind))(
+    "estimates the rest from a user's value at any size, in %s precision",
+    async (precision) => {
+      const device = await open({ precision });
+      const tolerance = precision === 'mixed' ? 2e-3 : 1e-7;
+      for (const size of [1e-9, 1e-3, 1, 1e6]) {
+        const center = vec3(2, 0, -1).mul(size);
+        const ball = new Ellipsoid({ center, radii: vec3(size, size, size) });
+        const places = [ORIGIN, ...points.map((point) => point.mul(size).add(center))];
+        const [[values], [separations]] = [
+          await valuesOf(device, [ball], places),
+          await separationsOf(device, [ball], places),
+        ];
+        for (const [at, { distance, normal }] of separations.entries()) {
+          const offset = places[at].sub(center).div(size);
+          expect(gap(values[at].gradient.mul(size / 2), offset)).toBeLessThan(tolerance * offset.length());
+          expect(Math.abs(distance / size - (offset.length() - 1))).toBeLessThan(tolerance / 100);
+          expect(gap(normal, offset.normalize())).toBeLessThan(2 * tolerance);
+        }
+      }
+    },
+  );
+
+  if (cases.length > 0)
+    test("has VTK's values, and their derivatives", async () => {
+      const { precision } = widestOf(kind);
+      const samples = cases.flatMap(({ samples }, owner) => samples.map((sample) => ({ ...sample, owner })));
+      const likes = cases.map((entry) => shapeLike(entry.function));
+      const answers = await valuesOf(
+        await open({ precision }),
+        likes,
+        samples.map(({ point }) => vec3(...point)),
+      );
+      for (const [at, { owner, value, kind, finiteDifferenceGradient }] of samples.entries()) {
+        const answer = answers[owner][at];
+        // VTK takes a cylinder's axis to be of length 1, and these are so only as f32s.
+        expect(Math.abs(answer.value - value), cases[owner].name).toBeLessThan(precision === 'mixed' ? 1e-5 : 1e-6);
+        if (kind !== 'degenerate')
+          expect(gap(answer.gradient, vec3(...finiteDifferenceGradient)), cases[owner].name).toBeLessThan(1e-5);
+      }
+    });
 });

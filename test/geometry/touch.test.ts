@@ -13,7 +13,7 @@ import {
   Union,
 } from 'tilework/geometry';
 import { expect, test } from 'vitest';
-import { CPU_KINDS, onEveryDevice } from '../support/devices.ts';
+import { onEveryDevice } from '../support/devices.ts';
 import { composites, cube, gap, ORIGIN, pointsIn, slab, upright, X, Y, Z } from './samples.ts';
 
 const Touch = struct({ key: i32, distance: real, normal: vec3, velocity: vec3 });
@@ -135,7 +135,7 @@ onEveryDevice((open) => {
       ]);
     }
   });
-}, CPU_KINDS);
+});
 
 test("a surface's velocity is the rate at which a point that is fixed in the shape moves", () => {
   const ball = new Sphere({ center: vec3(0.3, 0.2, 0.1), radius: 0.5 });

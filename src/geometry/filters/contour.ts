@@ -14,10 +14,9 @@ import { sequence } from '../../program/program.ts';
 import { epsilon, unitAlong } from '../face.ts';
 import { ImplicitFunction } from '../implicit-function.ts';
 import { CASE_WIDTH, cubeCases } from './cube-cases.ts';
-import { countsToOffsets } from './offsets.ts';
 import { Grid, type GridOptions, gridEntries, gridOf, pointOf, valuesOn } from './sample.ts';
 import { joinTime, splitTime, Time } from './time.ts';
-import { inWorkspace, type Reals, readFlat } from './workspace.ts';
+import { countsToOffsets, inWorkspace, type Reals, readFlat } from './workspace.ts';
 
 export interface ContourOptions extends GridOptions {
   /** The value on the surface. The default is 0. */

@@ -9,9 +9,8 @@ import { type Vec3Schema, vec3 } from '../../data/vector.ts';
 import type { Device } from '../../devices/device.ts';
 import { kernel } from '../../program/kernel.ts';
 import { ImplicitFunction } from '../implicit-function.ts';
-import { countsToOffsets } from './offsets.ts';
 import { joinTime, splitTime, Time } from './time.ts';
-import { inWorkspace, type Reals, readFlat } from './workspace.ts';
+import { countsToOffsets, inWorkspace, type Reals, readFlat } from './workspace.ts';
 
 export interface ExtractOptions {
   /** The default is `inside`, which takes in the surface itself. */

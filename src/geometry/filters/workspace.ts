@@ -1,7 +1,8 @@
 /** A *workspace* is the buffers that one call of a filter makes, which are freed when it ends. */
 
+import { scan } from '../../collections/steps/scan.ts';
 import type { DeviceBuffer } from '../../data/buffer.ts';
-import { describe } from '../../data/schema.ts';
+import { describe, i32 } from '../../data/schema.ts';
 import type { Vec3Schema } from '../../data/vector.ts';
 import { Device } from '../../devices/device.ts';
 
@@ -27,6 +28,16 @@ export async function inWorkspace<T>(device: Device, what: string, work: (space:
   } finally {
     for (const each of made) each.dispose();
   }
+}
+
+/** Replaces each count of outputs by where those start, so that they have a fixed order, and gives the total. */
+export async function countsToOffsets(
+  { device, buffer }: Workspace,
+  counts: DeviceBuffer<typeof i32>,
+): Promise<number> {
+  const total = buffer(i32, 1);
+  await device.run(scan(counts, counts, { total, allocate: buffer }));
+  return (await total.read())[0];
 }
 
 /** x, y and z of each vector in turn. */

@@ -125,8 +125,9 @@ function bounded<const F extends Fields>(fields: F): ShapeClass<F> {
 
     override face(key: number, point: Vec3, _time: number, fromInside: boolean): Face {
       'use kernel';
-      const isWhole = !fromInside || key === NEAREST;
-      return restingFace(isWhole ? this.separation(point) : separationFrom(this.planes[key], point), fromInside);
+      if (!fromInside) return restingFace(this.separation(point), false);
+      const measure = (plane: Side): Separation => separationFrom(plane, point);
+      return restingFace(key === NEAREST ? greatest(this.planes, measure) : measure(this.planes[key]), true);
     }
   } as unknown as ShapeClass<F>;
 }
