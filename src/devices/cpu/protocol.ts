@@ -61,7 +61,7 @@ export type Edit = { [Name in keyof Edits]: [Name, ...Parameters<Edits[Name]>] }
 
 /** Threads that share a memory get only the first kind, and a lone worker only the others. An edit has no answer. */
 export type Message =
-  | { readonly kind: 'share'; readonly request: Request }
+  | { readonly kind: 'share'; readonly memory?: WebAssembly.Memory; readonly request: Omit<Request, 'memory'> }
   | { readonly kind: 'run'; readonly run: Run }
   | { readonly kind: 'edit'; readonly edits: readonly Edit[] }
   | { readonly kind: 'read'; readonly ranges: readonly Range[] };

@@ -28,6 +28,7 @@ export function startTeam(threads: number): Team {
 class SharingTeam implements Team {
   readonly threads: number;
   readonly memory = new DirectMemory(true);
+  private shared = false;
   private readonly pool: Pool;
   private cancelWord = this.memory.view('i32', CANCEL_ADDRESS, 1) as Int32Array;
 
@@ -38,7 +39,10 @@ class SharingTeam implements Team {
 
   run(run: Run): Promise<Reply[]> {
     const { threads, memory } = this;
-    return this.pool.ask((thread) => ({ kind: 'share', request: { ...run, memory: memory.wasm, thread, threads } }));
+    // A thread keeps every copy of a memory that it is sent until its next full collection, and each slows later runs.
+    const first = this.shared ? undefined : memory.wasm;
+    this.shared = true;
+    return this.pool.ask((thread) => ({ kind: 'share', memory: first, request: { ...run, thread, threads } }));
   }
 
   cancel(): void {

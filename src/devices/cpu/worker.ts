@@ -12,10 +12,13 @@ const SLICE_MILLISECONDS = 10;
 const functions: ChunkFunction[] = [];
 /** A lone worker's memory. */
 let own: DirectMemory | undefined;
+/** A team's memory, which comes with the first run. */
+let shared: WebAssembly.Memory;
 
 serve(async (message: Message, answer) => {
   if (message.kind === 'share') {
-    const { request } = message;
+    shared = message.memory ?? shared;
+    const request = { ...message.request, memory: shared };
     load(request.codes, request.memory);
     // Growing by nothing brings this thread's view up to date with what the host has added.
     request.memory.grow(0);
