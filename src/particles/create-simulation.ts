@@ -6,11 +6,12 @@ import { Device } from '../devices/device.ts';
 import type { Frame } from '../formats/frame.ts';
 import { Engine } from './engine/engine.ts';
 import { BaseRecord, recordSchema } from './engine/record.ts';
-import { interactionOf } from './forces/interaction.ts';
+import type { BoundForce, Force } from './forces/force.ts';
+import { contactRange, interactionOf, isGranular } from './forces/interaction.ts';
 import { check, wholeFrom } from './options.ts';
 import { type Scene, scene as checked } from './scene.ts';
 import { Simulation } from './simulation.ts';
-import { refuseStrayFields, requireField, systemOf } from './system.ts';
+import { refuseStrayFields, requireField, requireOneImage, systemOf } from './system.ts';
 import { degreesOfFreedom, UNITS, unitsNamed } from './units.ts';
 
 export interface SimulationOptions {
@@ -49,30 +50,40 @@ export async function createSimulation(scene: Scene, options: SimulationOptions 
 }
 
 async function start(scene: Scene, device: Device, ownsDevice: boolean, tileCount?: number): Promise<Simulation> {
-  const { timestep, velocities } = scene;
+  const { timestep, velocities, forces, walls = [] } = scene;
   const frame = await frameOf(scene, device);
-  const system = systemOf({ ...frame, units: scene.units ?? frame.units });
+  const system = systemOf({ ...frame, units: scene.units ?? frame.units }, scene.sides);
   const units = unitsNamed(system.notes.units ?? 'lj');
   // LAMMPS lets an input script give the masses, so a data file may well have none.
   if (units !== UNITS.lj && system.count > 0 && !frame.fields.mass)
     throw new TypeError(`the particles have no masses, and only lj units have a default, not ${system.notes.units}`);
   const onGpu = device.kind === 'webgpu';
+  const bound = new Map<Force, BoundForce>();
+  const bind = (force: Force): BoundForce => {
+    if (!bound.has(force)) bound.set(force, force.bind({ ...system.notes, typeCount: system.typeCount, units }));
+    return bound.get(force) as BoundForce;
+  };
   const interaction = interactionOf(
-    scene.forces.map((force) => force.bind({ ...system.notes, typeCount: system.typeCount })),
+    forces.map(bind),
+    walls.map((wall) => wall.bindTo(bind(wall.contact))),
     onGpu ? 'twice' : 'once',
   );
   refuseStrayFields(frame, interaction.fields);
-  const Record = recordSchema(interaction.fields);
+  const Record = recordSchema(interaction);
   const fields: Frame['fields'] = { ...frame.fields, id: frame.fields.id ?? system.ids };
   for (const [name, schema] of Object.entries(Record.fields)) {
-    const needed = name === 'position' || !Object.hasOwn(BaseRecord.fields, name);
+    const needed = name === 'position' || !(Object.hasOwn(BaseRecord.fields, name) || name === 'angularVelocity');
+    const reason = Object.hasOwn(interaction.fields, name) ? 'a force declares' : 'a force needs';
     if (fields[name] !== undefined) requireField(system, name, schema, fields[name], fields.id as ArrayLike<number>);
     else if (needed)
-      throw new TypeError(
-        `the particles have no field '${name}'${name === 'position' ? '' : ', which a force declares'}`,
-      );
+      throw new TypeError(`the particles have no field '${name}'${name === 'position' ? '' : `, which ${reason}`}`);
   }
 
+  requireOneImage(system, interaction, fields);
+  if (onGpu && (isGranular(interaction) || system.mirrors))
+    throw new TypeError('grains, walls and reflecting sides run on the js, wasm and native devices, and not on webgpu');
+
+  const range = Math.max(interaction.cutoff, contactRange(interaction, fields));
   const setup = {
     device,
     system,
@@ -81,7 +92,7 @@ async function start(scene: Scene, device: Device, ownsDevice: boolean, tileCoun
     interaction,
     timestep,
     halfKick: timestep / (2 * units.kinetic),
-    longestStride: interaction.cutoff > 0 ? RUNAWAY_CROSSINGS * Math.max(interaction.cutoff, sizeOf(frame)) : 1e150,
+    longestStride: range > 0 ? RUNAWAY_CROSSINGS * Math.max(range, sizeOf(frame)) : 1e150,
   };
   // A page downloads only the backend that it uses.
   const Backend = onGpu
@@ -95,7 +106,7 @@ async function start(scene: Scene, device: Device, ownsDevice: boolean, tileCoun
     engine.backend.dispose();
     throw error;
   }
-  return new Simulation({ device, ownsDevice, engine, system, Record, units, timestep, forces: scene.forces });
+  return new Simulation({ device, ownsDevice, engine, system, Record, interaction, units, timestep, forces, walls });
 }
 
 async function frameOf(scene: Scene, device: Device): Promise<Frame> {

@@ -4,7 +4,9 @@ import * as v from 'valibot';
 import type { Device } from '../devices/device.ts';
 import type { Frame } from '../formats/frame.ts';
 import type { Force } from './forces/force.ts';
-import { check, nonNegative, positive, wholeFrom } from './options.ts';
+import type { Wall } from './forces/wall.ts';
+import { check, has, nonNegative, positive, wholeFrom } from './options.ts';
+import { type Sides, SidesOption } from './sides.ts';
 import { UNITS, type Units } from './units.ts';
 
 /** Particles that are read or made when a simulation starts. */
@@ -15,7 +17,10 @@ export interface ParticleSource {
 export interface Scene {
   readonly particles: ParticleSource | Frame | Promise<Frame>;
   readonly forces: readonly Force[];
+  readonly walls?: readonly Wall[];
   readonly timestep: number;
+  /** Makes the box's sides periodic, open or reflecting, whatever the particles' box says. */
+  readonly sides?: Sides;
   /** Replaces the particles' velocities by Maxwell's distribution, with no net momentum and exactly this temperature. */
   readonly velocities?: { readonly temperature: number; readonly seed?: number };
   /** The default is what the file names, and else `lj`: any consistent units, with Boltzmann's constant 1. */
@@ -28,15 +33,15 @@ export interface Scene {
   readonly trajectory?: { readonly file: string; readonly every: number; readonly species?: readonly string[] };
 }
 
-const has = (value: unknown, name: string): boolean => typeof value === 'object' && value !== null && name in value;
-
 const SceneOptions = v.strictObject({
   particles: v.custom(
     (value) => has(value, 'load') || has(value, 'fields') || value instanceof Promise,
     'must be fromFile(...), lattice(...) or a frame',
   ),
   forces: v.array(v.custom((value) => has(value, 'bind'), 'must be a force, such as lennardJones(...)')),
+  walls: v.optional(v.array(v.custom((value) => has(value, 'bindTo'), 'must be wall({ shape, contact })'))),
   timestep: positive,
+  sides: v.optional(SidesOption),
   velocities: v.optional(
     v.strictObject({
       temperature: nonNegative,

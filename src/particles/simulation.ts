@@ -10,8 +10,10 @@ import type { Region } from '../tiles/space.ts';
 import type { Engine } from './engine/engine.ts';
 import type { RecordSchema } from './engine/record.ts';
 import type { Force } from './forces/force.ts';
-import { hashArrays } from './state-hash.ts';
-import { requireField, type System, volumeOf, widthOf, wrapAll } from './system.ts';
+import type { Interaction } from './forces/interaction.ts';
+import type { Wall } from './forces/wall.ts';
+import { hashArrays, inKeyOrder } from './state-hash.ts';
+import { requireField, requireOneImage, type System, volumeOf, widthOf, wrapAll } from './system.ts';
 import { degreesOfFreedom, type UnitSystem } from './units.ts';
 
 /** Energies are totals. Temperature and pressure are as LAMMPS defines them. */
@@ -21,6 +23,8 @@ export interface Observation {
   readonly count: number;
   readonly temperature: number;
   readonly kineticEnergy: number;
+  /** Only of spheres. `kineticEnergy` and `temperature` leave it out. */
+  readonly rotationalEnergy?: number;
   readonly potentialEnergy: number;
   /** Absent where there is no box, and so no volume. */
   readonly pressure?: number;
@@ -33,9 +37,11 @@ export interface SimulationParts {
   readonly engine: Engine;
   readonly system: System;
   readonly Record: RecordSchema;
+  readonly interaction: Interaction;
   readonly units: UnitSystem;
   readonly timestep: number;
   readonly forces: readonly Force[];
+  readonly walls: readonly Wall[];
 }
 
 export class Simulation {
@@ -47,6 +53,8 @@ export class Simulation {
   readonly fields: Readonly<Record<string, number>>;
   /** The scene's forces, whose `parameters` may be changed. */
   readonly forces: readonly Force[];
+  /** The scene's walls, whose shapes may be changed. */
+  readonly walls: readonly Wall[];
   private readonly parts: SimulationParts;
   private readonly schemas: Fields;
   private positionBuffer: GPUBuffer | undefined;
@@ -59,10 +67,21 @@ export class Simulation {
     this.count = parts.system.count;
     this.box = structuredClone(parts.system.box);
     this.forces = Object.freeze([...parts.forces]);
-    this.schemas = { ...parts.Record.fields, force: vec3, tile: i32 };
+    this.walls = Object.freeze([...parts.walls]);
+    this.schemas = {
+      ...parts.Record.fields,
+      force: vec3,
+      ...(parts.interaction.spheres && { torque: vec3 }),
+      tile: i32,
+    };
     this.fields = Object.freeze(
       Object.fromEntries(Object.entries(this.schemas).map(([name, schema]) => [name, widthOf(schema)])),
     );
+  }
+
+  /** As of the last call that has been awaited. */
+  get time(): number {
+    return this.parts.engine.step * this.parts.timestep;
   }
 
   async step(count = 1): Promise<void> {
@@ -73,9 +92,9 @@ export class Simulation {
 
   /** It costs about one step, and changes nothing. */
   observe(): Promise<Observation> {
-    const { engine, system, units, timestep } = this.parts;
+    const { engine, system, interaction, units, timestep } = this.parts;
     return this.queue.add(async () => {
-      const { kinetic, energy, virial } = await engine.measure();
+      const { kinetic, energy, virial, rotational = 0 } = await engine.measure();
       const freedom = degreesOfFreedom(system.count);
       const heat = freedom > 0 ? kinetic * units.kinetic : 0;
       return {
@@ -84,6 +103,7 @@ export class Simulation {
         count: system.count,
         temperature: heat / (Math.max(1, freedom) * units.boltzmann),
         kineticEnergy: (kinetic * units.kinetic) / 2,
+        ...(interaction.spheres && { rotationalEnergy: (rotational * units.kinetic) / 2 }),
         potentialEnergy: energy,
         ...(system.box && { pressure: ((heat + virial) / (3 * volumeOf(system.box))) * units.pressure }),
       };
@@ -94,9 +114,9 @@ export class Simulation {
    * A field of every particle, as a flat array in id order. Positions are wrapped into a periodic box.
    * `into` is filled and given back. It must be of the kind and the length that would be given without it.
    */
-  read(field: 'position' | 'velocity' | 'mass'): Promise<Float64Array>;
+  read(field: 'position' | 'velocity' | 'mass' | 'angularVelocity'): Promise<Float64Array>;
   read(field: 'id' | 'type' | 'tile'): Promise<Int32Array>;
-  read(field: 'force'): Promise<Float32Array | Float64Array>;
+  read(field: 'force' | 'torque' | 'radius'): Promise<Float32Array | Float64Array>;
   read<Into extends TypedArray = TypedArray>(field: string, into?: Into): Promise<Into>;
   async read(field: string, into?: TypedArray): Promise<TypedArray> {
     this.requireKnown(field);
@@ -130,12 +150,13 @@ export class Simulation {
 
   /** Replaces a field of every particle, from a flat array in id order. The values are copied at once. */
   async write(field: string, values: ArrayLike<number>): Promise<void> {
-    if (field === 'id' || field === 'force' || field === 'tile')
+    if (['id', 'force', 'torque', 'tile'].includes(field))
       throw new TypeError(`the field '${field}' cannot be written`);
-    const { engine, system } = this.parts;
+    const { engine, system, interaction } = this.parts;
     this.requireKnown(field);
     const schema = this.schemas[field];
     requireField(system, field, schema, values, system.ids);
+    if (field === 'radius') requireOneImage(system, interaction, { radius: values });
     const copy = Float64Array.from(values);
     await this.queue.add(() => engine.write(field, copy));
   }
@@ -161,14 +182,16 @@ export class Simulation {
     });
   }
 
-  /** A digest of the bits of every particle's state, in id order. */
+  /** A digest of the bits of every particle's state, in id order, and of every contact's history. */
   stateHash(): Promise<string> {
-    const { fields } = this.parts.Record;
-    return this.queue.add(() => {
+    const [{ fields }, { backend }] = [this.parts.Record, this.parts.engine];
+    return this.queue.add(async () => {
+      const histories = await backend.histories?.();
       // The fields take turns in one array, since this may be the moment of greatest memory use.
       const memory = new ArrayBuffer(8 * this.count * Math.max(...Object.values(fields).map(widthOf)));
       const view = (name: string): TypedArray => new (this.kindOf(name))(memory, 0, this.count * this.fields[name]);
-      return hashArrays(Object.keys(fields).map((name) => () => this.readNow(name, view(name))));
+      const columns = Object.keys(fields).map((name) => () => this.readNow(name, view(name)));
+      return hashArrays(histories ? [...columns, async () => inKeyOrder(histories)] : columns);
     });
   }
 

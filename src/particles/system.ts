@@ -7,6 +7,8 @@ import { vec3 } from '../data/vector.ts';
 import type { Box, Frame } from '../formats/frame.ts';
 import { AXES, contains, type Region, wrapCoordinate } from '../tiles/space.ts';
 import { BaseRecord } from './engine/record.ts';
+import { contactRange, type Interaction } from './forces/interaction.ts';
+import { requireBetween, type Sides, withSides } from './sides.ts';
 
 /** Flat arrays by field name, all with their rows in one order. */
 export type FlatFields = Readonly<Record<string, ArrayLike<number> | undefined>>;
@@ -18,13 +20,16 @@ export interface System {
   readonly typeCount: number;
   readonly box?: Box;
   readonly space: Region;
+  /** The region between the sides that reflect, if any does. It is infinite at the others. */
+  readonly mirrors?: Region;
   /** What the frame said besides, to pass on to later frames. */
   readonly notes: Pick<Frame, 'units' | 'pairCoefficients'>;
 }
 
 const MOST_ID = 2 ** 31 - 1;
 
-export function systemOf({ count, box, fields, typeCount = 1, units, pairCoefficients }: Frame): System {
+export function systemOf(frame: Frame, sides?: Sides): System {
+  const { count, fields, typeCount = 1, units, pairCoefficients } = frame;
   if (!Number.isInteger(count) || count < 0)
     throw new TypeError(`a frame's count must be a whole number from 0, not ${describe(count)}`);
   const whole = (name: 'id' | 'type', least: number): ArrayLike<number> | undefined => {
@@ -45,11 +50,19 @@ export function systemOf({ count, box, fields, typeCount = 1, units, pairCoeffic
   const twice = ids.find((id, k) => id === ids[k + 1]);
   if (twice !== undefined) throw new TypeError(`two particles have the id ${twice}`);
   const highest = Int32Array.from(whole('type', 1) ?? []).reduce((a, b) => Math.max(a, b), typeCount);
-  return { count, ids, typeCount: highest, box, space: spaceOf(box), notes: { units, pairCoefficients } };
+  requireBox(frame.box);
+  const { box, mirrors } = withSides(frame.box, sides);
+  return { count, ids, typeCount: highest, box, mirrors, space: spaceOf(box), notes: { units, pairCoefficients } };
 }
 
 /** The fields that have a default, and the names that people give them by mistake. */
-const PLURALS = { id: 'ids', type: 'types', mass: 'masses', velocity: 'velocities' } as const;
+const PLURALS = {
+  id: 'ids',
+  type: 'types',
+  mass: 'masses',
+  velocity: 'velocities',
+  angularVelocity: 'angularVelocities',
+} as const;
 
 /** A field that nothing reads is ignored, so a misnamed or misplaced one would silently give way to its default. */
 export function refuseStrayFields(frame: Frame, declared: Fields): void {
@@ -63,21 +76,36 @@ export function refuseStrayFields(frame: Frame, declared: Fields): void {
 
 /** Checks the values of one field. `ids` name their rows. */
 export function requireField(
-  { count, typeCount }: System,
+  { count, typeCount, mirrors }: System,
   name: string,
   schema: Schema,
   values: unknown,
   ids: ArrayLike<number>,
 ): void {
-  const rules: Record<string, [string, (value: number) => boolean]> = {
-    mass: ['a finite number above 0', (x) => x > 0 && x < Infinity],
+  type Rule = [string, (value: number) => boolean];
+  const size: Rule = ['a finite number above 0', (x) => x > 0 && x < Infinity];
+  const rules: Record<string, Rule> = {
+    mass: size,
+    radius: size,
     type: [`a whole number from 1 to ${typeCount}`, (x) => Number.isInteger(x) && x >= 1 && x <= typeCount],
   };
   const [wanted, test] = Object.hasOwn(rules, name) ? rules[name] : ['a finite number', Number.isFinite];
   requireValues(name, values, count, widthOf(schema), wanted, test, (row) => `particle ${ids[row]}`);
+  if (name === 'position' && mirrors) requireBetween(mirrors, values as ArrayLike<number>, ids);
   // A force's own field may hold integers, and a value that does not fit must be found before any tile has changed.
   if (!Object.hasOwn(BaseRecord.fields, name))
     packContents(layoutOf(schema, 'f64').root, Float64Array.from(values as ArrayLike<number>), name);
+}
+
+/** A history is keyed by two ids, so no particle may be in range of two images of another. */
+export function requireOneImage({ space }: System, interaction: Interaction, fields: FlatFields): void {
+  if (Object.keys(interaction.pairStates).length === 0) return;
+  const least = 2 * Math.max(interaction.cutoff, contactRange(interaction, fields));
+  const short = AXES.find((axis) => space.high[axis] - space.low[axis] < least);
+  if (!short) return;
+  throw new RangeError(
+    `a law with a state needs a periodic box at least twice as long as its range, which makes ${least}, and this one is ${space.high[short] - space.low[short]} along ${short}`,
+  );
 }
 
 /** How many numbers a flat array has for each particle. */
@@ -142,8 +170,8 @@ function requireValues(
   }
 }
 
-function spaceOf(box: Box | undefined): Region {
-  if (!box) return { low: vec3(-Infinity, -Infinity, -Infinity), high: vec3(Infinity, Infinity, Infinity) };
+function requireBox(box: Box | undefined): void {
+  if (!box) return;
   const { origin, vectors, periodic } = box;
   const isTriple = (value: unknown, test: (item: never) => boolean): boolean =>
     Array.isArray(value) && value.length === 3 && value.every((item) => test(item as never));
@@ -158,6 +186,11 @@ function spaceOf(box: Box | undefined): Region {
       `a simulation needs a box whose edges run along x, y and z and have a length, and this one's are ${JSON.stringify(vectors)}`,
     );
   }
+}
+
+function spaceOf(box: Box | undefined): Region {
+  if (!box) return { low: vec3(-Infinity, -Infinity, -Infinity), high: vec3(Infinity, Infinity, Infinity) };
+  const { origin, vectors, periodic } = box;
   const corner = (of: (axis: number) => number, open: number): Region['low'] =>
     vec3(...([0, 1, 2].map((axis) => (periodic[axis] ? of(axis) : open)) as [number, number, number]));
   return {

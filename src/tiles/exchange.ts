@@ -128,7 +128,8 @@ function accepting(Record: Located) {
   });
 }
 
-function locate(cuts: ReadonlyElements<Cut>, { x, y, z }: Vec3): number {
+/** The tile that holds a point of the space. */
+export function locate(cuts: ReadonlyElements<Cut>, { x, y, z }: Vec3): number {
   'use kernel';
   let node = cuts.length - 1;
   while (node >= 0) {

@@ -53,26 +53,35 @@ export function createChannels(tiles: TileSet): {
   return { outlets: tiles.tables(Outlet, outlets), inlets: tiles.tables(Inlet, inlets), picks: tiles.arrays(i32) };
 }
 
-/** Chooses the clusters for each outlet, and gives their number. A record whose position is NaN is nowhere. */
+/**
+ * Chooses the clusters for each outlet, and gives their number. They hold `parcel` records each, which is `lanes` or 1.
+ * A record goes to the peers within its own reach. One whose position is NaN is nowhere.
+ */
 export function pickClusters(
   { outlets, picks }: Sender,
   lanes: number,
+  parcel: number,
   clusters: number,
-  reach: number,
-  positionOf: (index: number) => Vec3,
+  recordAt: (index: number) => { readonly position: Vec3; readonly reach: number },
 ): number {
   'use kernel';
   let count = 0;
+  const pick = (index: number, near: boolean): void => {
+    if (count < picks.length) picks[count] = index;
+    count += Number(near);
+  };
   for (const outlet of outlets) {
     const target = { ...outlet.target };
+    const isNear = (index: number): boolean => {
+      const { position, reach } = recordAt(index);
+      return gapSquared({ low: position, high: position }, target) <= reach * reach;
+    };
     outlet.start = count;
     for (let cluster = 0; cluster < clusters; cluster++) {
-      const near = anyLane(lanes, (lane) => {
-        const position = positionOf(cluster * lanes + lane);
-        return gapSquared({ low: position, high: position }, target) <= reach * reach;
-      });
-      if (count < picks.length) picks[count] = cluster;
-      count += Number(near);
+      const first = cluster * lanes;
+      const near = anyLane(lanes, (lane) => isNear(first + lane));
+      if (parcel === lanes) pick(cluster, near);
+      else if (near) for (let k = first; k < first + lanes; k++) pick(k, isNear(k));
     }
     outlet.end = count;
   }

@@ -8,6 +8,8 @@ import { type Vec3, type Vec3Like, vec3 } from '../data/vector.ts';
 
 export const WideVector = vec3.of(f64);
 
+export const ZERO: Vec3 = vec3(0, 0, 0);
+
 export const RegionSchema = struct({ low: WideVector, high: WideVector });
 
 export interface Region {

@@ -27,19 +27,35 @@ export interface Totals {
   readonly kinetic: number;
   readonly energy: number;
   readonly virial: number;
+  /** Of spheres: the sum of I ω². */
+  readonly rotational?: number;
+}
+
+/** The histories that are not blank, in any order: flat arrays with a row for each. */
+export interface Histories {
+  /** The lower id of a pair, or the id of a particle at a wall. */
+  readonly id: ArrayLike<number>;
+  /** The higher id, or `~index` of the wall. */
+  readonly partner: ArrayLike<number>;
+  /** The wall's face, and 0 for a pair. */
+  readonly face: ArrayLike<number>;
+  /** Every number of `{ ...pairStates, ...wallStates }`. */
+  readonly history: ArrayLike<number>;
 }
 
 export interface Backend {
   /** Compiles the kernels, lists the neighbours, and draws the velocities if `heat` is given. */
   start(heat?: Heat): Promise<void>;
-  /** Works out the forces again, for particles that have not moved. */
+  /** Works out the forces again, for particles that have not moved. No time elapses, and no history changes. */
   refresh(): Promise<void>;
   /** Takes at least one step, from `step`. The forces are up to date. */
   advance(step: number, count: number): Promise<void>;
   measure(): Promise<Totals>;
-  /** A field of the record, `force` or `tile`, in id order. A position may be any image of the particle's. */
+  /** A field of the record, `force`, `torque` or `tile`, in id order. A position may be any image of the particle's. */
   read(name: string, into: TypedArray): Promise<void>;
   write(name: string, values: ArrayLike<number>): Promise<void>;
+  /** Undefined if no law has a state. */
+  histories?(): Promise<Histories | undefined>;
   tiles(): Promise<readonly Region[]>;
   /** Only a GPU has this. It may be called at any time, and the next call of `publish` fills the buffer. */
   positionBuffer?(): GPUBuffer;

@@ -1,6 +1,8 @@
 /** What stepping means on every device: counting steps, keeping forces up to date, and staying stopped after a failure. */
 
+import { fingerprintOf } from '../../data/image.ts';
 import type { TypedArray } from '../../data/layout.ts';
+import { isTarget } from '../../data/objects.ts';
 import type { Interaction } from '../forces/interaction.ts';
 import type { Backend, Totals } from './backend.ts';
 import type { Heat } from './maxwell.ts';
@@ -42,7 +44,7 @@ export class Engine {
   }
 
   async read(name: string, into: TypedArray): Promise<void> {
-    if (name === 'force' && !this.failure) await this.refresh();
+    if ((name === 'force' || name === 'torque') && !this.failure) await this.refresh();
     await this.backend.read(name, into);
   }
 
@@ -55,10 +57,11 @@ export class Engine {
 
   private async refresh(): Promise<void> {
     if (this.failure) throw this.failure;
-    const parameters = JSON.stringify(this.interaction.values(), (_, value) =>
+    const parameters = JSON.stringify(this.interaction.values(), (_, value) => {
+      if (isTarget(value)) return fingerprintOf(value);
       // JSON has one spelling for both infinities.
-      value === -Infinity ? String(value) : value,
-    );
+      return value === -Infinity ? String(value) : value;
+    });
     if (parameters === this.forcesFor) return;
     this.forcesFor = undefined;
     await this.backend.refresh();

@@ -19,6 +19,12 @@ export function requireSane(step: number, id: number, acceleration: Vec3, stride
   throw new Error(`step ${step}: particle ${id} is running away: it would move ${stride.length()} in the next step`);
 }
 
+export function requireFiniteTorque(step: number, id: number, torque: Vec3): void {
+  'use kernel';
+  if (!(torque.abs().sum() < Infinity))
+    throw new Error(`step ${step}: the torque on particle ${id} is not a finite number`);
+}
+
 export function simulationError(reason: string): SimulationError {
   const advice = reason.startsWith('step') ? '. Look for particles that overlap, or a timestep that is too long.' : '';
   return new SimulationError(reason + advice);

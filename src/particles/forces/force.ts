@@ -1,12 +1,15 @@
 /** What a scene lists under `forces`, and what each becomes once the particles are known. */
 
-import type { Fields, Schema } from '../../data/schema.ts';
+import type { Fields, Schema, StructSchema } from '../../data/schema.ts';
 import type { Vec3 } from '../../data/vector.ts';
 import type { PairCoefficients } from '../../formats/frame.ts';
+import type { UnitSystem } from '../units.ts';
+import type { Interaction } from './interaction.ts';
 
 /** What a force may need to know of the particles. */
 export interface Population {
   readonly typeCount: number;
+  readonly units: UnitSystem;
   readonly pairCoefficients?: PairCoefficients;
 }
 
@@ -23,12 +26,17 @@ export interface PairResult {
   readonly force: Vec3;
   /** Of the whole pair. */
   readonly energy?: number;
+  /** On `self`. */
+  readonly torque?: Vec3;
+  /** On `other`. A reciprocal law that gives `torque` gives this too. */
+  readonly otherTorque?: Vec3;
 }
 
 /** What an external law gives for one particle. */
 export interface ExternalResult {
   readonly force: Vec3;
   readonly energy?: number;
+  readonly torque?: Vec3;
 }
 
 export interface BoundLaw<P = unknown> {
@@ -41,9 +49,12 @@ export interface BoundLaw<P = unknown> {
 
 export interface BoundPairForce extends BoundLaw {
   readonly kind: 'pair';
-  readonly cutoff: number;
+  /** It has this or `gap`. */
+  readonly cutoff?: number;
+  readonly gap?: number;
+  readonly State?: StructSchema;
   readonly reciprocal: boolean;
-  readonly law: (separation: Vec3, self: object, other: object, parameters: unknown) => PairResult;
+  readonly law: (separation: Vec3, self: object, other: object, parameters: unknown, contact: object) => PairResult;
 }
 
 export interface BoundExternalForce extends BoundLaw {
@@ -52,3 +63,11 @@ export interface BoundExternalForce extends BoundLaw {
 }
 
 export type BoundForce = BoundPairForce | BoundExternalForce;
+
+export interface BoundWall {
+  readonly contact: BoundPairForce;
+  readonly Shape: Schema;
+  readonly shape: object;
+  /** Its effects as the wall of this index, whose law has this key in a history. */
+  readonly touching: (index: number, key: string) => Interaction['touch'];
+}

@@ -41,15 +41,20 @@ export type LawValue<T> = T extends number | boolean
         ? Vec2
         : { readonly [K in keyof T]: LawValue<T[K]> };
 
-/** A particle as a law sees it. Only the fields that the law reads are fetched. Types count from 1. */
+/**
+ * A particle as a law sees it. Only the fields that the law reads are fetched. Types count from 1. To read `radius` or
+ * `angularVelocity` makes the particles spheres, which need a radius.
+ */
 export type Particle<F extends Fields = Record<never, never>> = {
   readonly id: number;
   readonly type: number;
   readonly mass: number;
   readonly velocity: Vec3;
+  readonly radius: number;
+  readonly angularVelocity: Vec3;
 } & { readonly [K in keyof F]: ReadonlyValue<F[K]> };
 
-const RESERVED = ['position', 'velocity', 'force', 'mass', 'id', 'type', 'tile'];
+const RESERVED = ['position', 'velocity', 'angularVelocity', 'force', 'torque', 'mass', 'id', 'type', 'tile'];
 
 export const LAW_OPTIONS = {
   parameters: v.optional(v.looseObject({})),

@@ -11,12 +11,12 @@ import { f64, i32 } from '../../../data/schema.ts';
 import { type Vec3, vec3 } from '../../../data/vector.ts';
 import { vertex } from '../../../program/kernel.ts';
 import { Outlet, pickClusters, postHalo } from '../../../tiles/halo.ts';
-import { type Build, clustersFor, NOWHERE, slotOf, TileState } from './schemas.ts';
+import { type Build, clustersFor, Extents, extentOf, NOWHERE, slotOf, TileState } from './schemas.ts';
 
 /** How a tile stops the run, with every record intact, for the host to split space anew. */
 export const CROWDED = 'a tile is crowded';
 
-export function arranging({ lanes, Record, Slot }: Build) {
+export function arranging({ lanes, parcel, spheres, Record, Slot }: Build) {
   const parameters = {
     records: local(Record),
     counts: local(i32),
@@ -31,7 +31,9 @@ export function arranging({ lanes, Record, Slot }: Build) {
     outlets: local(Outlet),
     picks: local(i32),
     mailbox: local(Slot),
-    reach: f64,
+    extents: Extents,
+    /** The greatest extent of any particle. */
+    widest: f64,
   };
   return vertex(parameters, (_, tile) => {
     'use kernel';
@@ -67,8 +69,12 @@ export function arranging({ lanes, Record, Slot }: Build) {
     });
     for (let k = count; k < clusters * lanes; k++) records[k].position = NOWHERE;
 
-    reserve(mailbox, lanes * pickClusters(tile, lanes, clusters, tile.reach, (k) => records[k].position));
-    postHalo(tile, mailbox, lanes, (k, offset) => slotOf(records[k], offset));
+    const picked = pickClusters(tile, lanes, parcel, clusters, (k) => ({
+      position: records[k].position,
+      reach: extentOf(records[k], tile.extents, spheres) + tile.widest,
+    }));
+    reserve(mailbox, parcel * picked);
+    postHalo(tile, mailbox, parcel, (k, offset) => slotOf(records[k], offset));
   });
 }
 

@@ -4,12 +4,12 @@ import type { TypedArray } from '../../../data/layout.ts';
 import { type Program, sequence } from '../../../program/program.ts';
 import type { Region } from '../../../tiles/space.ts';
 import { type FlatFields, widthOf } from '../../system.ts';
-import type { Backend, Setup, Totals } from '../backend.ts';
+import type { Backend, Histories, Setup, Totals } from '../backend.ts';
 import { runUntil } from '../failure.ts';
 import type { Heat } from '../maxwell.ts';
 import { CROWDED } from './arrange.ts';
 import { type Kernels, kernelsFor } from './kernels.ts';
-import { reachOf, Stepper } from './stepper.ts';
+import { Stepper } from './stepper.ts';
 import { TiledParticles } from './tiled-particles.ts';
 import { drawVelocities } from './velocities.ts';
 
@@ -19,21 +19,21 @@ export class CpuBackend implements Backend {
   private particles: TiledParticles;
   private stepper: Stepper;
 
-  private constructor(setup: Setup, particles: TiledParticles) {
+  private constructor(setup: Setup, kernels: Kernels, particles: TiledParticles) {
     this.setup = setup;
     this.particles = particles;
-    this.kernels = kernelsFor(setup.device.lanes, setup.Record, setup.interaction);
+    this.kernels = kernels;
     this.stepper = new Stepper(particles, setup, this.kernels, 0);
   }
 
   static async place(setup: Setup, fields: FlatFields): Promise<CpuBackend> {
-    return new CpuBackend(setup, await TiledParticles.place(setup, reachOf(setup.interaction), fields));
+    return new CpuBackend(setup, await kernelsFor(setup), await TiledParticles.place(setup, fields));
   }
 
   async start(heat?: Heat): Promise<void> {
     const { stepper } = this;
-    await this.setup.device.compile(sequence(stepper.steps(1), stepper.measure()));
-    await this.run(stepper.rebuild);
+    await this.setup.device.compile(sequence(stepper.steps(1), stepper.traversal.measure()));
+    await this.run(stepper.list);
     if (heat) await drawVelocities(this.particles, heat);
   }
 
@@ -45,13 +45,13 @@ export class CpuBackend implements Backend {
     let program = this.stepper.steps(count);
     while (!(await this.run(program))) {
       const opened = await this.splitAnew();
-      program = sequence(this.stepper.rebuild, this.stepper.resume(step + count - opened + 1));
+      program = sequence(this.stepper.list, this.stepper.resume(step + count - opened + 1));
     }
   }
 
   async measure(): Promise<Totals> {
-    await this.run(this.stepper.measure());
-    return (await this.stepper.totals.read())[0];
+    await this.run(this.stepper.traversal.measure());
+    return (await this.stepper.common.totals.read())[0];
   }
 
   read(name: string, into: TypedArray): Promise<void> {
@@ -60,7 +60,18 @@ export class CpuBackend implements Backend {
 
   async write(name: string, values: ArrayLike<number>): Promise<void> {
     await this.particles.write(name, values);
-    while (name === 'position' && !(await this.run(this.stepper.rebuild))) await this.splitAnew();
+    const resized = name === 'radius' && this.setup.interaction.spheres;
+    if (name !== 'position' && !resized) return;
+    // Which tiles are peers depends on the radii.
+    if ((await this.run(this.stepper.rebuild)) && !resized) return;
+    do await this.splitAnew();
+    while (!(await this.run(this.stepper.list)));
+  }
+
+  async histories(): Promise<Histories | undefined> {
+    const { pack, readMemos } = this.stepper.traversal;
+    if (readMemos) await this.run(pack);
+    return readMemos?.();
   }
 
   async tiles(): Promise<readonly Region[]> {
@@ -76,7 +87,7 @@ export class CpuBackend implements Backend {
     return !(await runUntil(this.setup.device, program, [CROWDED]));
   }
 
-  /** Gives the last step that has opened. */
+  /** Comes after a rebuild has packed the histories. Gives the last step that has opened. */
   private async splitAnew(): Promise<number> {
     const { setup, particles: crowded } = this;
     const fields: Record<string, Float64Array> = {};
@@ -84,10 +95,10 @@ export class CpuBackend implements Backend {
       fields[name] = new Float64Array(setup.system.count * widthOf(schema));
       await crowded.read(name, fields[name]);
     }
-    const step = await this.stepper.step();
-    this.particles = await TiledParticles.place(setup, reachOf(setup.interaction), fields);
+    const [step, memos] = [await this.stepper.step(), await this.stepper.traversal.readMemos?.()];
+    this.particles = await TiledParticles.place(setup, fields);
     crowded.tiles.dispose();
-    this.stepper = new Stepper(this.particles, setup, this.kernels, step);
+    this.stepper = new Stepper(this.particles, setup, this.kernels, step, memos);
     return step;
   }
 }

@@ -7,14 +7,15 @@
 import { maxLanes } from '../../../compiler/intrinsics.ts';
 import { any, incoming, local, max } from '../../../data/access.ts';
 import { bool, f64, i32, real } from '../../../data/schema.ts';
-import { vec3 } from '../../../data/vector.ts';
 import { vertex } from '../../../program/kernel.ts';
 import { collectReactions, Inlet, Outlet, postHalo } from '../../../tiles/halo.ts';
+import { RegionSchema } from '../../../tiles/space.ts';
 import { SAFE_SHARE } from '../backend.ts';
-import { requireSane } from '../failure.ts';
-import { type Build, Load, slotOf, TileState } from './schemas.ts';
+import { requireFiniteTorque, requireSane } from '../failure.ts';
+import { inertiaOf, reflect } from '../motion.ts';
+import { type Build, slotOf, TileState } from './schemas.ts';
 
-export function integrating({ lanes, Record, Slot }: Build) {
+export function integrating({ parcel, spheres, mirrored, Record, Slot, Load }: Build) {
   const parameters = {
     records: local(Record),
     counts: local(i32),
@@ -25,13 +26,14 @@ export function integrating({ lanes, Record, Slot }: Build) {
     picks: local(i32),
     mailbox: local(Slot),
     inlets: incoming(Inlet),
-    reactions: incoming(vec3),
+    reactions: incoming(Load),
     closes: bool,
     opens: bool,
     closingKick: f64,
     openingKick: f64,
     timestep: f64,
     longestStride: f64,
+    mirrors: RegionSchema,
     skin: real,
     stale: any(),
     strideSquared: max(real),
@@ -41,8 +43,9 @@ export function integrating({ lanes, Record, Slot }: Build) {
     const { records, counts, state, forces, anchors, closes, opens, timestep } = tile;
     const { step, centre } = state[0];
     if (closes) {
-      collectReactions(tile, lanes, (k, reaction) => {
-        forces[k].force = forces[k].force.add(reaction);
+      collectReactions(tile, parcel, (k, reaction) => {
+        forces[k].force = forces[k].force.add(reaction.force);
+        if (spheres) forces[k].torque = forces[k].torque.add(reaction.torque);
       });
     }
     const greatest = maxLanes(counts[0], { stride: 0, moved: 0 }, (k) => {
@@ -54,9 +57,17 @@ export function integrating({ lanes, Record, Slot }: Build) {
       const stride = opened.mul(timestep);
       if (closes || opens) requireSane(step, record.id, acceleration, stride, tile.longestStride);
       record.velocity = opens ? opened : closed;
+      if (spheres) {
+        const turning = forces[k].torque.mul(1 / inertiaOf(record));
+        if (closes || opens) requireFiniteTorque(step, record.id, turning);
+        const spin = closes ? record.angularVelocity.add(turning.mul(tile.closingKick)) : record.angularVelocity;
+        record.angularVelocity = opens ? spin.add(turning.mul(tile.openingKick)) : spin;
+      }
       if (!opens) return { stride: 0, moved: 0 };
-      const position = record.position.add(stride);
+      const drifted = { position: record.position.add(stride), velocity: opened };
+      const { position, velocity } = mirrored ? reflect(tile.mirrors, drifted.position, opened) : drifted;
       record.position = position;
+      if (mirrored) record.velocity = velocity;
       return {
         stride: stride.map(real).lengthSquared(),
         moved: position.sub(centre).sub(anchors[k]).map(real).lengthSquared(),
@@ -65,6 +76,6 @@ export function integrating({ lanes, Record, Slot }: Build) {
     if (opens) state[0].step = step + 1;
     tile.strideSquared.add(greatest.stride);
     tile.stale.add(greatest.moved > (SAFE_SHARE * tile.skin) ** 2);
-    postHalo(tile, tile.mailbox, lanes, (k, offset) => slotOf(records[k], offset));
+    postHalo(tile, tile.mailbox, parcel, (k, offset) => slotOf(records[k], offset));
   });
 }

@@ -3,31 +3,45 @@
  * compiles every new kernel object, which would cost far more than the rest of splitting space anew.
  */
 
-import type { Interaction } from '../../forces/interaction.ts';
-import type { RecordSchema } from '../record.ts';
+import { f64, i32 } from '../../../data/schema.ts';
+import { isGranular } from '../../forces/interaction.ts';
+import type { Setup } from '../backend.ts';
 import { arranging } from './arrange.ts';
+import { byClusters } from './clusters.ts';
 import { integrating } from './integrate.ts';
-import { applyingForces, measuring } from './pairs.ts';
-import { type Build, slotSchema } from './schemas.ts';
-import { searching } from './search.ts';
+import { type Build, loadSchema, slotSchema } from './schemas.ts';
 
 type Form = ReturnType<typeof formOf>;
 
 export type Kernels = (wide: boolean) => Form;
 
-export function kernelsFor(lanes: number, Record: RecordSchema, interaction: Interaction): Kernels {
+export async function kernelsFor(setup: Setup): Promise<Kernels> {
+  const granular = isGranular(setup.interaction);
+  // A page with no grains does not download their traversal.
+  const by = granular ? (await import('./grains/traversal.ts')).byLinks : byClusters;
   const forms: Form[] = [];
-  return (wide) =>
-    (forms[Number(wide)] ??= formOf({ lanes, Record, Slot: slotSchema(interaction.traits, wide) }, interaction));
+  return (needsWide) => {
+    const wide = needsWide || granular;
+    return (forms[Number(wide)] ??= formOf(setup, wide, by));
+  };
 }
 
-function formOf(build: Build, interaction: Interaction) {
+function formOf({ device: { lanes }, system, Record, interaction }: Setup, wide: boolean, by: typeof byClusters) {
+  const { spheres, traits } = interaction;
+  const granular = isGranular(interaction);
+  const build: Build = {
+    lanes,
+    parcel: granular ? 1 : lanes,
+    spheres,
+    mirrored: system.mirrors !== undefined,
+    Record,
+    Slot: slotSchema({ ...traits, ...(granular && { id: i32 }), ...(spheres && { radius: f64 }) }, wide),
+    Load: loadSchema(spheres),
+  };
   return {
     build,
     arrange: arranging(build),
-    search: searching(build),
     integrate: integrating(build),
-    apply: applyingForces(build, interaction),
-    measure: measuring(build, interaction),
+    traverse: by(build, interaction),
   };
 }

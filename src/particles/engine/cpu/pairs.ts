@@ -5,20 +5,14 @@
 
 import { forLanes, sumLanes } from '../../../compiler/intrinsics.ts';
 import { input, type KernelArguments, local, sum } from '../../../data/access.ts';
-import { f64, real, struct, u16, type Value } from '../../../data/schema.ts';
-import { vec3 } from '../../../data/vector.ts';
+import { real, u16 } from '../../../data/schema.ts';
 import { vertex } from '../../../program/kernel.ts';
-import { type Region, RegionSchema, wrap } from '../../../tiles/space.ts';
-import type { Interaction, Pair } from '../../forces/interaction.ts';
+import { RegionSchema } from '../../../tiles/space.ts';
+import type { Interaction } from '../../forces/interaction.ts';
+import type { Pair } from '../../forces/pair-effect.ts';
 import { SAFE_SHARE } from '../backend.ts';
-import type { RecordSchema } from '../record.ts';
-import { type Build, Load, ListEnds, NOWHERE, type WorkingSlot } from './schemas.ts';
+import { type Build, ListEnds, NEGATIVE_ZERO, NOWHERE, particleOf, Totals, type WorkingSlot } from './schemas.ts';
 import { fillSlots, keepNear, slotParameters } from './slots.ts';
-
-export const Totals = struct({ kinetic: f64, energy: f64, virial: f64 });
-
-/** Adding this changes no float, so the compiler drops the addition. */
-const NEGATIVE_ZERO = vec3(-0, -0, -0);
 
 function traversalParameters(build: Build, { Parameters }: Interaction) {
   return {
@@ -34,7 +28,7 @@ type Tile = KernelArguments<ReturnType<typeof traversalParameters>>;
 
 /** Leaves the forces from this tile's pairs and the external ones in `forces`, and those on its halo in `reactions`. */
 export function applyingForces(build: Build, interaction: Interaction) {
-  const { lanes } = build;
+  const { lanes, Load } = build;
   const { interact, act } = interaction;
   const external = interaction.externalTraits !== undefined;
   const parameters = {
@@ -44,7 +38,7 @@ export function applyingForces(build: Build, interaction: Interaction) {
     buffer: real,
     strideSquared: input(real),
     forces: local(Load),
-    reactions: local(vec3),
+    reactions: local(Load),
   };
   return vertex(parameters, (_, tile) => {
     'use kernel';
@@ -80,13 +74,13 @@ export function applyingForces(build: Build, interaction: Interaction) {
     forLanes(count, (k) => {
       const pairs = slots[k].push.sub(forces[k].force);
       forces[k].force = external
-        ? act(particleOf(tile.records[k], tile.space), tile.parameters as never, pairs, (sum, { force }) =>
+        ? act(particleOf(tile.records[k], tile.space, false), tile.parameters as never, pairs, (sum, { force }) =>
             sum.add(force),
           )
         : pairs;
     });
     forLanes(halo, (k) => {
-      reactions[k] = slots[own + k].push;
+      reactions[k].force = slots[own + k].push;
     });
   });
 }
@@ -108,22 +102,16 @@ export function measuring(build: Build, interaction: Interaction) {
         })),
       );
       const own = external
-        ? act(particleOf(records[i], tile.space), tile.parameters as never, 0, (sum, { energy }) => sum + energy)
+        ? act(particleOf(records[i], tile.space, false), tile.parameters as never, 0, (sum, { energy }) => sum + energy)
         : -0;
       totals.add({
         ...pairs,
+        rotational: 0,
         energy: pairs.energy + own,
         kinetic: records[i].mass * records[i].velocity.lengthSquared(),
       });
     }
   });
-}
-
-/** A particle as an external law sees it, in the precision that laws work in. */
-function particleOf(record: Value<RecordSchema>, space: Region): object {
-  'use kernel';
-  const { position, velocity, mass } = record;
-  return { ...record, position: wrap(space, position).map(real), velocity: velocity.map(real), mass: real(mass) };
 }
 
 /** Call it for each particle in turn. It takes the particle out of the slots, so its cluster meets each pair once. */

@@ -5,16 +5,20 @@ import { type Elements, incoming, type KernelArguments, local, scratch } from '.
 import { i32 } from '../../../data/schema.ts';
 import type { Vec3 } from '../../../data/vector.ts';
 import { Inlet, Outlet, receiveHalo } from '../../../tiles/halo.ts';
-import { type Build, clustersFor, type Slot, slotOf, TileState, workingSlotSchema, ZERO } from './schemas.ts';
+import { ZERO } from '../../../tiles/space.ts';
+import { type Build, clustersFor, type Slot, slotOf, TileState, workingSlotSchema } from './schemas.ts';
 
 /** The parameters of a vertex that calls `fillSlots`. */
 export function slotParameters(build: Build) {
-  const { Record, Slot } = build;
+  return { ...haloParameters(build), slots: scratch(workingSlotSchema(build)) };
+}
+
+/** Those of a vertex that reads its tile's records and its halo. */
+export function haloParameters({ Record, Slot }: Build) {
   return {
     records: local(Record),
     counts: local(i32),
     state: local(TileState),
-    slots: scratch(workingSlotSchema(build)),
     inlets: local(Inlet),
     outlets: incoming(Outlet),
     mailbox: incoming(Slot),

@@ -5,24 +5,16 @@
  */
 
 import { SortItem } from '../../../collections/sort.ts';
-import type { DeviceBuffer, TileBuffer } from '../../../data/buffer.ts';
-import { bool, i32, real, u16 } from '../../../data/schema.ts';
-import { vec3 } from '../../../data/vector.ts';
+import { bool, i32, real } from '../../../data/schema.ts';
 import { type Program, repeat, sequence, when } from '../../../program/program.ts';
 import { createExchange } from '../../../tiles/exchange.ts';
 import { createChannels } from '../../../tiles/halo.ts';
 import { AXES, centreOf } from '../../../tiles/space.ts';
-import type { Interaction } from '../../forces/interaction.ts';
 import type { Setup } from '../backend.ts';
 import type { Kernels } from './kernels.ts';
-import { Totals } from './pairs.ts';
-import { ListEnds, TileState, workingSlotSchema } from './schemas.ts';
-import { boundsSchema } from './search.ts';
+import { type Build, TileState, Totals } from './schemas.ts';
 import type { TiledParticles } from './tiled-particles.ts';
-
-/** The margins of the outer and the inner lists, in cutoffs. A liquid rebuilds every 19 steps, and prunes every 6. */
-const SKIN = 0.3;
-const BUFFER = 0.1;
+import type { FlatMemos, Traversal } from './traversal.ts';
 
 /** In a tile with an edge of more cutoffs than this, narrow positions would cost the forces their fifth digit. */
 const LONGEST_NARROW_EDGE = 20;
@@ -30,87 +22,69 @@ const LONGEST_NARROW_EDGE = 20;
 /** Space is split anew once a tile holds this many times the records that the fullest began with. */
 const CROWDING = 3;
 
-export function reachOf({ cutoff }: Interaction): number {
-  return (1 + SKIN) * cutoff;
+/** The arguments that do not depend on the traversal. Each kernel takes what it names. */
+export type Common = ReturnType<typeof commonArguments>;
+
+function commonArguments(particles: TiledParticles, setup: Setup, build: Build, step: number) {
+  const { tiles, records, counts, forces, fullest, margins } = particles;
+  const { system, timestep, halfKick, longestStride } = setup;
+  const { space, regions } = tiles.partition;
+  return {
+    records,
+    counts,
+    forces,
+    state: tiles.tables(
+      TileState,
+      regions.map((region) => [{ centre: centreOf(region), step, haloClusters: 0, travelled: 0 }]),
+    ),
+    stale: tiles.shared(bool, 1),
+    totals: tiles.shared(Totals, 1),
+    strideSquared: tiles.shared(real, 1),
+    anchors: tiles.arrays(build.Slot.fields.position),
+    ...createChannels(tiles),
+    mailbox: tiles.arrays(build.Slot),
+    reactions: tiles.arrays(build.Load),
+    items: tiles.scratch(SortItem),
+    spare: tiles.scratch(SortItem),
+    bins: tiles.scratch(i32),
+    sorted: tiles.scratch(build.Record),
+    space,
+    mirrors: system.mirrors ?? space,
+    ...margins,
+    reach: 2 * margins.widest,
+    timestep,
+    longestStride,
+    openingKick: halfKick,
+    mostRecords: CROWDING * Math.max(fullest, 1000),
+  };
 }
 
 export class Stepper {
+  /** A rebuild for particles that have no lists yet. */
+  readonly list: Program;
   readonly rebuild: Program;
-  readonly totals: DeviceBuffer<typeof Totals>;
-  private readonly state: TileBuffer<typeof TileState>;
-  private readonly stale: DeviceBuffer<typeof bool>;
+  readonly common: Common;
+  readonly traversal: Traversal;
   private readonly integrate: (closes: boolean, opens: boolean, closingKick?: number) => Program;
-  private readonly applyForces: () => Program;
-  /** Fills `totals`. */
-  readonly measure: () => Program;
 
-  constructor(
-    { tiles, records, counts, forces, fullest }: TiledParticles,
-    setup: Setup,
-    kernels: Kernels,
-    step: number,
-  ) {
-    const { interaction, timestep, halfKick, longestStride } = setup;
-    const { cutoff } = interaction;
-    const { count, partition } = tiles;
-    const wide = partition.regions.some(({ low, high }) =>
-      AXES.some((axis) => high[axis] - low[axis] > LONGEST_NARROW_EDGE * cutoff),
+  constructor(particles: TiledParticles, setup: Setup, kernels: Kernels, step: number, memos?: FlatMemos) {
+    const { tiles, records, counts } = particles;
+    const wide = tiles.partition.regions.some(({ low, high }) =>
+      AXES.some((axis) => high[axis] - low[axis] > LONGEST_NARROW_EDGE * setup.interaction.cutoff),
     );
-    const { build, arrange, search, integrate, apply, measure } = kernels(wide);
-    const Bounds = boundsSchema(build);
-
-    this.state = tiles.tables(
-      TileState,
-      partition.regions.map((region) => [{ centre: centreOf(region), step, haloClusters: 0, travelled: 0 }]),
-    );
-    this.stale = tiles.shared(bool, 1);
-    this.totals = tiles.shared(Totals, 1);
-    // Each kernel takes what it names.
-    const all = {
-      records,
-      counts,
-      forces,
-      state: this.state,
-      stale: this.stale,
-      totals: this.totals,
-      strideSquared: tiles.shared(real, 1),
-      anchors: tiles.arrays(build.Slot.fields.position),
-      outer: tiles.arrays(u16),
-      inner: tiles.arrays(u16),
-      ends: tiles.arrays(ListEnds),
-      ...createChannels(tiles),
-      mailbox: tiles.arrays(build.Slot),
-      reactions: tiles.arrays(vec3),
-      items: tiles.scratch(SortItem),
-      spare: tiles.scratch(SortItem),
-      bins: tiles.scratch(i32),
-      sorted: tiles.scratch(build.Record),
-      slots: tiles.scratch(workingSlotSchema(build)),
-      boxes: tiles.scratch(Bounds),
-      groups: tiles.scratch(Bounds),
-      marks: tiles.scratch(i32),
-      nearGroups: tiles.scratch(i32),
-      candidates: tiles.scratch(i32),
-      space: partition.space,
-      cutoff,
-      reach: reachOf(interaction),
-      skin: cutoff > 0 ? SKIN * cutoff : Infinity,
-      buffer: BUFFER * cutoff,
-      timestep,
-      longestStride,
-      openingKick: halfKick,
-      mostRecords: CROWDING * Math.max(fullest, 1000),
-    };
-    this.rebuild = sequence(createExchange(tiles, records, counts), arrange.over(count, all), search.over(count, all));
-    this.integrate = (closes, opens, closingKick = halfKick) =>
-      integrate.over(count, { ...all, closes, opens, closingKick });
-    this.applyForces = () => apply.over(count, { ...all, parameters: interaction.values() });
-    this.measure = () => measure.over(count, { ...all, parameters: interaction.values() });
+    const { build, arrange, integrate, traverse } = kernels(wide);
+    this.common = commonArguments(particles, setup, build, step);
+    this.traversal = traverse(tiles, this.common, memos);
+    const { pack, carry, search } = this.traversal;
+    this.list = sequence(createExchange(tiles, records, counts), carry, arrange.over(tiles.count, this.common), search);
+    this.rebuild = sequence(pack, this.list);
+    this.integrate = (closes, opens, closingKick = setup.halfKick) =>
+      integrate.over(tiles.count, { ...this.common, closes, opens, closingKick });
   }
 
   /** Works out the forces again, for particles that have not moved. */
   refresh(): Program {
-    return sequence(this.integrate(false, false), this.applyForces(), this.integrate(true, false, 0));
+    return sequence(this.integrate(false, false), this.traversal.applyForces(false), this.integrate(true, false, 0));
   }
 
   /** At least one whole step. */
@@ -120,7 +94,7 @@ export class Stepper {
 
   /** The rest of a step that has opened, and then `count - 1` whole ones. */
   resume(count: number): Program {
-    const forces = sequence(when(this.stale, this.rebuild), this.applyForces());
+    const forces = sequence(when(this.common.stale, this.rebuild), this.traversal.applyForces(true));
     return sequence(
       repeat(count - 1, sequence(forces, this.integrate(true, true))),
       forces,
@@ -130,6 +104,6 @@ export class Stepper {
 
   /** The last step that has opened. */
   async step(): Promise<number> {
-    return (await this.state.tile(0).read())[0].step;
+    return (await this.common.state.tile(0).read())[0].step;
   }
 }

@@ -10,18 +10,26 @@ import { type FlatFields, inSpace, rankOf, type System, widthOf } from '../../sy
 import type { Setup } from '../backend.ts';
 import { DEFAULTS, type RecordSchema } from '../record.ts';
 import { pickRows, putRows } from '../rows.ts';
-import { Load } from './schemas.ts';
+import { type Margins, marginsOf } from './margins.ts';
+import { type LoadSchema, loadSchema } from './schemas.ts';
 
 export class TiledParticles {
   readonly tiles: TileSet;
   readonly records: TileBuffer<RecordSchema>;
   readonly counts: TileBuffer<typeof i32>;
-  readonly forces: TileBuffer<typeof Load>;
+  readonly forces: TileBuffer<LoadSchema>;
   /** The most records that a tile began with. */
   readonly fullest: number;
+  readonly margins: Margins;
   private readonly system: System;
 
-  private constructor(system: System, tiles: TileSet, Record: RecordSchema, sizes: readonly number[]) {
+  private constructor(
+    { system, Record, interaction }: Setup,
+    tiles: TileSet,
+    margins: Margins,
+    sizes: readonly number[],
+  ) {
+    this.margins = margins;
     this.system = system;
     this.tiles = tiles;
     // Room for a fluid's swings in density, so that a tile seldom has to grow.
@@ -30,23 +38,21 @@ export class TiledParticles {
       i32,
       sizes.map((size) => [size]),
     );
-    this.forces = tiles.arrays(Load);
+    this.forces = tiles.arrays(loadSchema(interaction.spheres));
     this.fullest = sizes.reduce((a, b) => Math.max(a, b));
   }
 
-  /** `fields` has the ids and the positions. Tiles within `reach` of each other are peers. */
-  static async place(
-    { device, system, Record, tileCount }: Setup,
-    reach: number,
-    fields: FlatFields,
-  ): Promise<TiledParticles> {
+  /** `fields` has the ids and the positions. */
+  static async place(setup: Setup, fields: FlatFields): Promise<TiledParticles> {
+    const { device, system, Record, tileCount } = setup;
+    const margins = marginsOf(setup.interaction, fields);
     const position = inSpace(system.space, fields.position as ArrayLike<number>);
     await nextTask();
     const { members, ...split } = partition(system.space, position, tileCount ?? tileCountFor(system.count));
     const particles = new TiledParticles(
-      system,
-      new TileSet(device, split, reach),
-      Record,
+      setup,
+      new TileSet(device, split, 2 * margins.widest),
+      margins,
       members.map(({ length }) => length),
     );
     for (const [tile, rows] of members.entries()) {
@@ -79,7 +85,9 @@ export class TiledParticles {
   }
 
   private fieldOf(tile: number, name: string): FlatField {
-    return name === 'force' ? this.forces.tile(tile).field('force') : this.records.tile(tile).field(name as 'id');
+    return name === 'force' || name === 'torque'
+      ? this.forces.tile(tile).field(name)
+      : this.records.tile(tile).field(name as 'id');
   }
 
   /** Where each of a tile's records comes in id order. */

@@ -4,7 +4,7 @@ import { atomic, inOut, input, type KernelArguments, sum } from '../../../data/a
 import { i32, real, struct } from '../../../data/schema.ts';
 import { vec3 } from '../../../data/vector.ts';
 import { kernel } from '../../../program/kernel.ts';
-import type { PairEffect } from '../../forces/interaction.ts';
+import type { PairEffect } from '../../forces/pair-effect.ts';
 import { bucketOf, forCellsAround, Grid, sameCell, separationOf } from './grid.ts';
 import { canMove } from './integrate.ts';
 import { BLOCK, UNLISTED } from './lists.ts';

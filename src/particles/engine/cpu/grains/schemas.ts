@@ -1,0 +1,51 @@
+/**
+ * What a tile of grains holds besides its records. A *link* is a listed pair, and a *touch* a contact with a wall. Each
+ * has its history beside it. During a rebuild the histories become *memos*, which are records in their own right: each
+ * lies where one of its grains does, and so travels with that grain.
+ */
+
+import { f64, type Fields, i32, type Schema, struct } from '../../../../data/schema.ts';
+import { vec3 } from '../../../../data/vector.ts';
+import { WideVector } from '../../../../tiles/space.ts';
+import { historyForm } from '../../../forces/history.ts';
+import type { Interaction } from '../../../forces/interaction.ts';
+import type { Build } from '../schemas.ts';
+
+/** How many of each a tile has. The links are followed by empty ones, up to a whole vector. */
+export const Census = struct({ links: i32, touches: i32 });
+
+/** A grain is listed with those whose *extents* overlap its own. */
+export const Place = struct({ position: WideVector, extent: f64, id: i32 });
+
+export type GrainBuild = ReturnType<typeof grainBuild>;
+
+export function grainBuild(build: Build, interaction: Interaction) {
+  const { pairStates, wallStates, traits, reciprocal } = interaction;
+  const [pair, wall, memo] = [pairStates, wallStates, { ...pairStates, ...wallStates }].map(historyForm);
+  /** The kernels are typed for all of the fields, and touch only those that are there. */
+  const where = <F extends Fields>(present: boolean, fields: F): F => (present ? fields : ({} as F));
+  return {
+    ...build,
+    interaction,
+    pair,
+    wall,
+    memo,
+    remembers: Object.keys(memo.History.fields).length > 0,
+    /** `self` is the slot of the grain with the lower `id`, and `other` that of its `partner`. */
+    Link: struct({ self: i32, other: i32, id: i32, partner: i32, history: pair.History }),
+    /** In the order of their slots, from index 1. The first is blank, for a contact that is new. */
+    Touch: struct({ slot: i32, wall: i32, face: i32, history: wall.History }),
+    Memo: struct({ position: WideVector, id: i32, partner: i32, face: i32, history: memo.History }),
+    Grain: struct({
+      ...(traits as Record<never, Schema>),
+      position: WideVector,
+      ...where(build.spheres, { radius: f64 }),
+    }),
+    /** What a link does to its two grains. */
+    Outcome: struct({
+      force: vec3,
+      ...where(!reciprocal, { reaction: vec3 }),
+      ...where(build.spheres, { torque: vec3, otherTorque: vec3 }),
+    }),
+  };
+}
