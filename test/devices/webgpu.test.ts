@@ -249,6 +249,32 @@ describe('the webgpu device', () => {
     expect(() => bodies.gpuBuffer()).toThrow('take one field');
   });
 
+  test('a GPUBuffer ends with its last element, so that a renderer can count by its size', async () => {
+    const device = await openShared();
+    for (const length of [3, 1025]) expect(device.buffer(vec3, length).gpuBuffer().size).toBe(16 * length);
+  });
+
+  test("code that is never reached draws no warning from the GPU's compiler", async () => {
+    const device = await openShared();
+    const modules = vi.spyOn(device.gpuDevice, 'createShaderModule');
+    const early = kernel({ values: inOut(i32), table: input(i32) }, (i, { values, table }) => {
+      'use kernel';
+      const pick = () => {
+        let chosen = false;
+        if (values[i] > 0) chosen = false;
+        if (!chosen) return values[i];
+        return table[i + 1];
+      };
+      values[i] = 1 + pick();
+    });
+    const values = device.buffer(i32, [1]);
+    await device.run(early.over(1, { values, table: device.buffer(i32, 1) }));
+    expect([...(await values.read())]).toEqual([2]);
+    expect((await modules.mock.results[0].value.getCompilationInfo()).messages.map(({ message }) => message)).toEqual(
+      [],
+    );
+  });
+
   test("disposing destroys every buffer, and leaves the user's GPUDevice working", async () => {
     const gpuDevice = await openGpuDevice();
     const created = vi.spyOn(Object.getPrototypeOf(gpuDevice), 'createBuffer');

@@ -125,8 +125,12 @@ export class WgslFunction {
     return `v${this.numbers.get(id)}`;
   }
 
+  /** What follows a jump is left out, since a GPU's compiler would warn of it in the user's console. */
   private block(block: Block): void {
-    for (const instruction of block) this.instruction(instruction);
+    for (const instruction of block) {
+      this.instruction(instruction);
+      if (instruction.kind === 'break' || instruction.kind === 'fail') return;
+    }
   }
 
   /** WGSL breaks out of one construct only. A flag carries a longer break through the rest. */

@@ -81,7 +81,8 @@ export class GpuSegments implements Allocation {
     const table = new Uint32Array(DESCRIPTOR.words * lengths.length);
     let end = this.hasTable ? table.length : 0;
     for (const [segment, length] of lengths.entries()) {
-      const align = (words: number): number => (length < LINE ** 2 ? words : LINE * Math.ceil(words / LINE));
+      const isPadded = this.hasTable && length >= LINE ** 2;
+      const align = (words: number): number => (isPadded ? LINE * Math.ceil(words / LINE) : words);
       const descriptor = table.subarray(DESCRIPTOR.words * segment);
       descriptor[DESCRIPTOR.base] = align(end);
       descriptor[DESCRIPTOR.stride] = align(length);
@@ -96,7 +97,7 @@ export class GpuSegments implements Allocation {
   }
 }
 
-/** One segment that starts at the buffer's first byte, for WebGPU or a renderer to read. Only vertices need the table. */
+/** One segment that fills its buffer, for WebGPU or a renderer to read. Only vertices need the table. */
 export class BareSegment extends GpuSegments {
   protected override get hasTable(): boolean {
     return false;
