@@ -4,6 +4,7 @@ import { promisify } from 'node:util';
 import * as v from 'valibot';
 import type { WebSocket } from 'ws';
 import { CommandSchema, type Feed } from '../viewer/feed.ts';
+import { messagesOf } from '../viewer/socket-feed.ts';
 
 const Message = v.pipe(
   v.string(),
@@ -14,14 +15,14 @@ const POLICY_VIOLATION = 1008;
 
 /** At most one snapshot is under way. The next is taken only once it is asked for, and the last has been sent. */
 export function relayFeed(feed: Feed, socket: WebSocket): void {
-  const send = promisify<string | Float32Array>(socket.send.bind(socket));
+  const send = promisify<string | ArrayBufferView>(socket.send.bind(socket));
   let isAsked = false;
   let isSending = false;
   const serve = async (): Promise<void> => {
     for (isSending = true; isAsked; ) {
-      const { status, particles } = await feed.pull();
+      const snapshot = await feed.pull();
       isAsked = false;
-      await Promise.all([send(JSON.stringify(status)), send(particles)]);
+      await Promise.all(messagesOf(snapshot).map((message) => send(message)));
     }
     isSending = false;
   };

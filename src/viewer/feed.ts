@@ -11,7 +11,7 @@ import type { Triple } from '../formats/frame.ts';
 import { finite, positive, wholeFrom } from '../particles/options.ts';
 
 export interface Feed {
-  /** Waits until there is something new. The last snapshot's `particles` may be overwritten from this call on. */
+  /** Waits until there is something new. The last snapshot's `particles` and `sizes` may be overwritten from this call on. */
   pull(): Promise<Snapshot>;
   send(command: Command): void;
   close(): Promise<void>;
@@ -39,6 +39,22 @@ export interface Snapshot {
   readonly status: Status;
   /** x, y, z and the value to colour by, for each particle. */
   readonly particles: Float32Array;
+  /** Where particles differ in size: each one's radius as a share of the picture's. */
+  readonly sizes?: Float32Array;
+  /** One for each of the picture's shapes, but only where it is new to this feed. */
+  readonly surfaces: readonly (Surface | undefined)[];
+}
+
+/** A vertex has its position, its normal, and its position before any motion. */
+export const VERTEX_WIDTH = 9;
+
+/** A shape's triangles and lines. */
+export interface Surface {
+  readonly vertices: Float32Array;
+  /** Three vertices for each. */
+  readonly triangles: Uint32Array;
+  /** Two vertices for each. */
+  readonly lines: Uint32Array;
 }
 
 /** Plain data, which survives JSON. */
@@ -90,8 +106,11 @@ export interface Picture {
   readonly index: number;
   /** How many times it has started again. */
   readonly take: number;
+  /** Of the largest sphere. */
   readonly radius: number;
-  /** Holds the particles and the box. */
+  /** Where each shape's surface has gone since it was made. */
+  readonly shapes: readonly Placing[];
+  /** Holds the particles, the box and the shapes. */
   readonly bounds: Bounds;
   /** Whether all the particles have one z. */
   readonly flat: boolean;
@@ -101,6 +120,9 @@ export interface Picture {
   readonly fields: readonly string[];
   readonly coloring: Coloring;
 }
+
+/** A rigid motion, as the places that it takes the origin and the tips of the three unit vectors to. */
+export type Placing = readonly [Triple<number>, Triple<number>, Triple<number>, Triple<number>];
 
 export interface Bounds {
   readonly low: Triple<number>;

@@ -2,4 +2,4 @@
 
 export type { Range } from './feed.ts';
 export { connectView, type MountOptions, mountView, type View } from './mount.ts';
-export type { Pointer, ViewOptions } from './options.ts';
+export type { Extent, Pointer, ViewOptions } from './options.ts';

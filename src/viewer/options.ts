@@ -1,8 +1,10 @@
 /** The options of a view. A page gives them to `mountView`, and a scene file exports them as `view`. */
 
 import * as v from 'valibot';
-import type { Vec3 } from '../data/vector.ts';
-import { check, finite, positive } from '../particles/options.ts';
+import { implementationOf } from '../data/objects.ts';
+import { check, finite, positive } from '../data/options.ts';
+import type { Vec3, Vec3Like } from '../data/vector.ts';
+import type { ImplicitFunction } from '../geometry/implicit-function.ts';
 import type { Range } from './feed.ts';
 
 export interface Pointer {
@@ -12,12 +14,25 @@ export interface Pointer {
   readonly pressed: boolean;
 }
 
+/** A box with its sides along the axes. */
+export interface Extent {
+  readonly min: Vec3Like;
+  readonly max: Vec3Like;
+}
+
 export interface ViewOptions {
   readonly title?: string;
   /** A field, or `tile`. The default is `type` where there are several, and else `velocity`. */
   readonly colorBy?: string;
-  /** Of the spheres, in the scene's units. The default is a little under half the way to a nearest neighbour. */
+  /**
+   * Of the spheres, in the scene's units. The default is each particle's field `radius`, or if there is none, a little
+   * under half the way to a nearest neighbour.
+   */
   readonly radius?: number;
+  /** The default is the shapes of the simulation's walls. */
+  readonly shapes?: readonly ImplicitFunction[];
+  /** Shapes are drawn within this. The default is the box, or with none, what holds the particles and the shapes near them. */
+  readonly region?: Extent;
   readonly tileBorders?: boolean;
   readonly paused?: boolean;
   /** The most steps in a second. The default is no limit. */
@@ -33,10 +48,22 @@ const RangeOptions = v.pipe(
   v.check(({ min, max }) => min < max, 'must have a min below its max'),
 );
 
+const Point = v.object({ x: finite, y: finite, z: finite });
+
+const Region = v.pipe(
+  v.strictObject({ min: Point, max: Point }),
+  v.check(({ min, max }) => min.x < max.x && min.y < max.y && min.z < max.z, 'must have a min below its max'),
+);
+
+// By name, since the interface itself would bring the geometry to pages that have no shapes.
+const Shape = v.custom((given) => implementationOf(given)?.interface.name === 'ImplicitFunction', 'must be a shape');
+
 const Options = v.strictObject({
   title: v.optional(v.string()),
   colorBy: v.optional(v.string()),
   radius: v.optional(positive),
+  shapes: v.optional(v.array(Shape)),
+  region: v.optional(Region),
   tileBorders: v.optional(v.boolean()),
   paused: v.optional(v.boolean()),
   stepsPerSecond: v.optional(positive),

@@ -139,7 +139,8 @@ function turnAbout(axis: Vec3, angle: number): Mat3 {
   return mat3(row(vec3(1, 0, 0), unit.x), row(vec3(0, 1, 0), unit.y), row(vec3(0, 0, 1), unit.z));
 }
 
-function localTo({ turn, pivot, center }: Pose, point: Vec3): Vec3 {
+/** Where a point would be if the shape had not been moved. */
+export function localTo({ turn, pivot, center }: Pose, point: Vec3): Vec3 {
   'use kernel';
   return turn.transpose().mul(point.sub(center)).add(pivot);
 }

@@ -15,11 +15,7 @@ export class Outlines {
   private ends = new BufferAttribute(new Float32Array(0), 3);
 
   constructor(color: string, opacity: number, hiddenOpacity: number) {
-    const shared = { color, transparent: true, depthWrite: false };
-    this.materials = [
-      new LineBasicMaterial({ ...shared, opacity }),
-      new LineBasicMaterial({ ...shared, opacity: hiddenOpacity, depthFunc: GreaterDepth }),
-    ];
+    this.materials = lineMaterials(color, opacity, hiddenOpacity);
     this.geometry.boundingSphere = new Sphere();
     for (const material of this.materials)
       this.group.add(Object.assign(new LineSegments(this.geometry, material), { frustumCulled: false }));
@@ -49,6 +45,15 @@ export class Outlines {
   dispose(): void {
     for (const part of [this.geometry, ...this.materials]) part.dispose();
   }
+}
+
+/** For the parts of lines that are in sight, and for those that particles hide. */
+export function lineMaterials(color: string, opacity: number, hiddenOpacity: number): LineBasicMaterial[] {
+  const shared = { color, transparent: true, depthWrite: false };
+  return [
+    new LineBasicMaterial({ ...shared, opacity }),
+    new LineBasicMaterial({ ...shared, opacity: hiddenOpacity, depthFunc: GreaterDepth }),
+  ];
 }
 
 export function cellOf({ low, high }: Bounds): Cell {

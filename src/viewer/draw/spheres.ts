@@ -11,6 +11,8 @@ import {
   FloatType,
   Mesh,
   OneFactor,
+  type PixelFormat,
+  RedFormat,
   RGBAFormat,
   ShaderMaterial,
   Sphere,
@@ -23,6 +25,8 @@ import { PALETTE_SIZE, paletteBytes } from './palette.ts';
 
 const VERTEX = /* glsl */ `
   uniform highp sampler2D particles;
+  uniform highp sampler2D sizes;
+  uniform bool hasSizes;
   uniform sampler2D palette;
   uniform float radius;
   uniform float pixelAngle;
@@ -37,11 +41,12 @@ const VERTEX = /* glsl */ `
 
   void main() {
     int index = gl_VertexID / 3;
-    vec4 particle = texelFetch(particles, ivec2(index % ${ROW}, index / ${ROW}), 0);
+    ivec2 texel = ivec2(index % ${ROW}, index / ${ROW});
+    vec4 particle = texelFetch(particles, texel, 0);
     vec3 centre = (modelViewMatrix * vec4(particle.xyz, 1.0)).xyz;
     float away = length(centre);
     // A sphere smaller than a pixel would flicker, or not show at all.
-    float size = max(radius, 0.75 * pixelAngle * away);
+    float size = max(hasSizes ? radius * texelFetch(sizes, texel, 0).r : radius, 0.75 * pixelAngle * away);
     sphere = vec4(centre, size);
 
     float shade = byCategory ? mod(particle.w, ${PALETTE_SIZE}.0)
@@ -91,6 +96,8 @@ export class Spheres {
   readonly mesh: Mesh<BufferGeometry, ShaderMaterial>;
   readonly uniforms = {
     particles: { value: null as DataTexture | null },
+    sizes: { value: null as DataTexture | null },
+    hasSizes: { value: false },
     palette: { value: new DataTexture(paletteBytes(), PALETTE_SIZE, 2) },
     radius: { value: 0 },
     /** The angle that one pixel spans. */
@@ -121,16 +128,13 @@ export class Spheres {
     this.mesh.frustumCulled = false;
   }
 
-  /** `particles` is not copied, and must stay as it is until the next render. */
-  show({ count, coloring }: Picture, particles: Float32Array): void {
+  /** The arrays are not copied, and must stay as they are until the next render. */
+  show({ count, coloring }: Picture, particles: Float32Array, sizes: Float32Array | undefined): void {
     const { uniforms } = this;
     const rows = particles.length / (4 * ROW);
-    if (uniforms.particles.value?.image.height !== rows) {
-      uniforms.particles.value?.dispose();
-      uniforms.particles.value = new DataTexture(particles, ROW, rows, RGBAFormat, FloatType);
-    }
-    uniforms.particles.value.image.data = particles;
-    uniforms.particles.value.needsUpdate = true;
+    fill(uniforms.particles, particles, rows, RGBAFormat);
+    if (sizes) fill(uniforms.sizes, sizes, rows, RedFormat);
+    uniforms.hasSizes.value = sizes !== undefined;
     uniforms.byCategory.value = coloring.kind === 'categories';
     if (coloring.kind === 'scale') uniforms.scale.value.set(coloring.low, coloring.high);
     this.mesh.geometry.setDrawRange(0, 3 * count);
@@ -139,10 +143,20 @@ export class Spheres {
   dispose(): void {
     for (const part of [
       this.uniforms.particles.value,
+      this.uniforms.sizes.value,
       this.uniforms.palette.value,
       this.mesh.geometry,
       this.mesh.material,
     ])
       part?.dispose();
   }
+}
+
+function fill(uniform: { value: DataTexture | null }, data: Float32Array, rows: number, format: PixelFormat): void {
+  if (uniform.value?.image.height !== rows) {
+    uniform.value?.dispose();
+    uniform.value = new DataTexture(data, ROW, rows, format, FloatType);
+  }
+  uniform.value.image.data = data;
+  uniform.value.needsUpdate = true;
 }

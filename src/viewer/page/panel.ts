@@ -22,6 +22,8 @@ export class Panel {
   private readonly field = element('select', { ariaLabel: 'Colour' });
   private readonly borders = element('input', { type: 'checkbox' });
   private readonly bordersRow = row('Tile borders', this.borders);
+  private readonly shapes = element('input', { type: 'checkbox', checked: true });
+  private readonly shapesRow = row('Shapes', this.shapes);
   private readonly legend = new Legend();
   private readonly sliders: Sliders;
   private readonly plots = new Plots();
@@ -37,6 +39,7 @@ export class Panel {
     this.limit.onchange = () => send({ type: 'limit', rate: Number(this.limit.value) || null });
     this.field.onchange = () => send({ type: 'color', field: this.field.value });
     this.borders.onchange = () => send({ type: 'borders', shown: this.borders.checked });
+    this.shapes.onchange = () => stage.showShapes(this.shapes.checked);
     const size = element('input', { type: 'range', min: '-2', max: '2', step: '0.02', value: '0' });
     size.oninput = () => stage.magnify(2 ** size.valueAsNumber);
     const buttons = [
@@ -68,6 +71,7 @@ export class Panel {
         row('Size', size),
         row('Speed', this.limit),
         this.bordersRow,
+        this.shapesRow,
       ),
       this.sliders.element,
       this.plots.element,
@@ -105,6 +109,7 @@ export class Panel {
     if (hasOtherFields || coloring.field !== before?.coloring.field) this.field.value = coloring.field;
     if (!before || !tiles !== !before.tiles) this.borders.checked = tiles !== undefined;
     this.bordersRow.hidden = unit === 'frame';
+    this.shapesRow.hidden = picture.shapes.length === 0;
     this.legend.show(coloring);
 
     const time = performance.now();

@@ -58,7 +58,7 @@ export class Screen {
     this.stage = stage;
     let setup: Setup | undefined;
     for (;;) {
-      const { status, particles } = await feed.pull();
+      const { status, ...arrays } = await feed.pull();
       if (this.disposed) return;
       if (status.setup) {
         setup = status.setup;
@@ -68,7 +68,7 @@ export class Screen {
       }
       this.panel?.show(status);
       this.say(status.error);
-      if (status.picture) await stage.show(status.picture, particles, setup?.followsPointer ?? false);
+      if (status.picture) await stage.show(status.picture, arrays, setup?.followsPointer ?? false);
       drawn();
     }
   }

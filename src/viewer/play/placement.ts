@@ -66,7 +66,7 @@ export class Placement {
     return { low: inside(low), high: inside(high) };
   }
 
-  private toView(point: Triple<number>): Triple<number> {
+  toView(point: Triple<number>): Triple<number> {
     return triple((axis) => (point[axis] - this.centre[axis]) / this.size);
   }
 }
@@ -76,9 +76,9 @@ function triple<T>(of: (axis: number) => T): Triple<T> {
 }
 
 /** Passes over what is not finite, which a simulation that has failed may hold. */
-function boundsOf(position: ArrayLike<number>): Bounds | undefined {
+export function boundsOf(position: ArrayLike<number>, stride = 3): Bounds | undefined {
   let [x0, y0, z0, x1, y1, z1] = [Infinity, Infinity, Infinity, -Infinity, -Infinity, -Infinity];
-  for (let at = 0; at < position.length; at += 3) {
+  for (let at = 0; at < position.length; at += stride) {
     const x = position[at];
     const y = position[at + 1];
     const z = position[at + 2];
@@ -91,6 +91,13 @@ function boundsOf(position: ArrayLike<number>): Bounds | undefined {
     if (z > z1) z1 = z;
   }
   return x0 <= x1 ? { low: [x0, y0, z0], high: [x1, y1, z1] } : undefined;
+}
+
+export function joined(first: Bounds, second: Bounds = first): Bounds {
+  return {
+    low: triple((axis) => Math.min(first.low[axis], second.low[axis])),
+    high: triple((axis) => Math.max(first.high[axis], second.high[axis])),
+  };
 }
 
 function withBox(bounds: Bounds | undefined, box: Box | undefined): Bounds {

@@ -3,12 +3,13 @@
  * parameter changes, and a snapshot is taken, only between two batches of steps. It runs in a page and in Node alike.
  */
 
-import type { Command, Feed, Picture, Sample, Setup } from '../feed.ts';
+import type { Command, Feed, Picture, Sample, Setup, Snapshot } from '../feed.ts';
 import type { ViewOptions } from '../options.ts';
 import { type BoundControl, controlsOf } from './controls.ts';
 import { Pace } from './pace.ts';
-import { Placement } from './placement.ts';
+import { joined, Placement } from './placement.ts';
 import type { Reel } from './reel.ts';
+import type { Scenery, ShapePicture } from './scenery.ts';
 import { Watcher } from './watcher.ts';
 
 const FRAMES_PER_SECOND = 30;
@@ -41,6 +42,7 @@ export class Player {
   /** What waits for the batch to end. A later change to the same thing replaces an earlier one. */
   private readonly changes = new Map<string | number, () => void | Promise<void>>();
   private readonly finished: Promise<void>;
+  private scenery: Scenery | undefined;
   private running: boolean;
   private stepsAsked = 0;
   private take = 0;
@@ -51,6 +53,7 @@ export class Player {
   private error: string | undefined;
   private sample: Sample | undefined;
   private sampleDue = 0;
+  private shapesMs = 0;
   private wake = (): void => {};
 
   constructor(reel: Reel, options: ViewOptions & { colorBy: string }, placement: Placement, explain: Explain) {
@@ -200,13 +203,13 @@ export class Player {
       // A command that arrives during the reads belongs to the next snapshot.
       const running = this.running;
       await this.observe(running).catch((error: unknown) => this.fail(error));
-      const picture = await this.look(watcher).catch((error: unknown) => {
+      const seen = await this.look(watcher).catch((error: unknown) => {
         this.fail(error);
         return undefined;
       });
       const status = {
         setup: watcher.isNew ? this.setup() : undefined,
-        picture,
+        picture: seen?.picture,
         running: running && this.error === undefined,
         limit: this.pace.limit,
         values: this.controls.map((control) => control.get()),
@@ -216,16 +219,31 @@ export class Player {
       watcher.isNew = false;
       watcher.lastSample = this.sample;
       this.hasBegun = this.isShown = true;
-      deliver({ status, particles: watcher.particles });
+      deliver({ status, particles: watcher.particles, sizes: watcher.sizes, surfaces: seen?.surfaces ?? [] });
     }
   }
 
-  private async look(watcher: Watcher): Promise<Picture> {
-    const { placement } = this;
+  private async look(watcher: Watcher): Promise<{ picture: Picture; surfaces: Snapshot['surfaces'] }> {
     const start = performance.now();
-    const picture = await watcher.look(this.reel, placement);
-    this.pace.snapshotMs = performance.now() - start;
-    return { ...picture, take: this.take, radius: placement.length(this.options.radius ?? placement.radius) };
+    const picture = await watcher.look(this.reel, this.placement, this.options.radius);
+    const middle = performance.now();
+    const shapes = await this.lookAtShapes(picture);
+    const shapesMs = performance.now() - middle;
+    // A contour that is made only now and then says nothing of the next snapshot.
+    this.pace.snapshotMs = middle - start + Math.min(shapesMs, this.shapesMs);
+    this.shapesMs = shapesMs;
+    const surfaces = shapes.map(({ surface }, k) => (surface === watcher.lastSurfaces[k] ? undefined : surface));
+    watcher.lastSurfaces = shapes.map(({ surface }) => surface);
+    const bounds = shapes.reduce((all, shape) => joined(all, shape.bounds), picture.bounds);
+    return { picture: { ...picture, bounds, take: this.take, shapes: shapes.map(({ placing }) => placing) }, surfaces };
+  }
+
+  private async lookAtShapes({ bounds, box }: Pick<Picture, 'bounds' | 'box'>): Promise<ShapePicture[]> {
+    const { setting } = this.reel;
+    const { shapes = setting?.walls, region } = this.options;
+    if (!setting || !shapes?.length) return [];
+    this.scenery ??= new (await import('./scenery.ts')).Scenery(setting.device, this.placement, region);
+    return this.scenery.look(shapes, setting.time, bounds, box !== undefined);
   }
 
   private async observe(running: boolean): Promise<void> {

@@ -31,6 +31,10 @@ export async function simulationReel(first: Simulation, start?: () => Promise<Si
     get box() {
       return simulation.box;
     },
+    get setting() {
+      const { device, time, walls } = simulation;
+      return { device, time, walls: walls.map(({ shape }) => shape) };
+    },
     async advance(count) {
       await simulation.step(count);
       index += count;
