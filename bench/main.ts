@@ -6,6 +6,7 @@ import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import { listDevices } from 'tilework';
 import { KINDS, type Settings, THREADS, WORK_FOLDER } from './settings.ts';
 import { compile, overhead, start } from './suites/latency.ts';
+import { BED_SIZES, chute } from './suites/chute.ts';
 import { drift } from './suites/drift.ts';
 import { gpuMelt } from './suites/gpu.ts';
 import { large } from './suites/large.ts';
@@ -14,14 +15,18 @@ import { gravity, mandelbrot } from './suites/numba.ts';
 import { shapes } from './suites/shapes.ts';
 
 // `large` comes before `drift`: a child's peak memory counts from the size of this process when it starts.
-const SUITES = { melt, large, gpu: gpuMelt, start, compile, overhead, mandelbrot, gravity, shapes, drift };
+const SUITES = { melt, large, chute, gpu: gpuMelt, start, compile, overhead, mandelbrot, gravity, shapes, drift };
 
 process.on('exit', () => rmSync(WORK_FOLDER, { recursive: true }));
 process.on('SIGINT', () => process.exit(130));
 
 const command = new Command('npm run bench --')
   .addArgument(new Argument('[suites...]', 'the suites to run (default: all)').choices(Object.keys(SUITES)))
-  .addOption(new Option('--size <atoms>', 'only this size of the melt').choices(SIZES.map(String)))
+  .addOption(
+    new Option('--size <atoms>', 'only this size of the melt or the chute').choices(
+      [...new Set([...SIZES, ...BED_SIZES])].map(String),
+    ),
+  )
   .addOption(new Option('--device <kind>', 'only this device, and its peers').choices([...KINDS, 'webgpu']))
   .option('--rounds <count>', 'how many turns each entrant gets (default: 3)', (text) => {
     if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a whole number from 1.');

@@ -23,7 +23,6 @@ export function writeDataFile(frame: Frame): Promise<void> {
 }
 
 export async function runLammps(steps: number): Promise<Outcome> {
-  const [lmp, mpirun] = [await fromDebian('lammps', 'lmp'), await fromDebian('openmpi-bin', 'mpirun')];
   const script = `
     units lj
     atom_style atomic
@@ -37,11 +36,17 @@ export async function runLammps(steps: number): Promise<Outcome> {
     thermo_style custom step temp etotal
     run ${steps}
   `;
-  await writeFile(join(WORK_FOLDER, 'melt.in'), script);
+  const [temperature, energy, seconds] = await runScript(script);
+  return { seconds, temperature, energy };
+}
+
+/** Gives the last two numbers of the last thermo line, and then the loop's seconds. */
+export async function runScript(script: string): Promise<number[]> {
+  const [lmp, mpirun] = [await fromDebian('lammps', 'lmp'), await fromDebian('openmpi-bin', 'mpirun')];
+  await writeFile(join(WORK_FOLDER, 'script.in'), script);
   const launch = [mpirun, '--allow-run-as-root', '-np', String(THREADS)];
-  const { stdout } = await execute([...launch, lmp, '-sf', 'opt', '-log', 'none', '-in', 'melt.in'], {
+  const { stdout } = await execute([...launch, lmp, '-sf', 'opt', '-log', 'none', '-in', 'script.in'], {
     OMP_NUM_THREADS: '1',
   });
-  const [, temperature, energy, seconds] = /(\S+) +(\S+) *\nLoop time of (\S+)/.exec(stdout)?.map(Number) ?? [];
-  return { seconds, temperature, energy };
+  return /(\S+) +(\S+) *\nLoop time of (\S+)/.exec(stdout)?.slice(1).map(Number) ?? [];
 }

@@ -30,7 +30,7 @@ interface Start {
 
 export async function melt(settings: Settings): Promise<void> {
   const liquid = await meltCrystal();
-  for (const size of settings.size ? [settings.size] : SIZES) {
+  for (const size of SIZES.filter((size) => size === (settings.size ?? size))) {
     const steps = settings.quick ? 20 : STEPS[size];
     const start = await startOf(liquid, size);
     await writeDataFile(start.frame);

@@ -3,6 +3,7 @@
 export type { Region } from '../tiles/space.ts';
 export { createSimulation, type SimulationOptions } from './create-simulation.ts';
 export { SimulationError } from './engine/failure.ts';
+export { type FillOptions, fill } from './fill.ts';
 export type { Contact, Recollection } from './forces/contact.ts';
 export { type ExternalForceOptions, type ExternalLaw, externalForce } from './forces/external-force.ts';
 export type { ExternalResult, Force, PairResult } from './forces/force.ts';

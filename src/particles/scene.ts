@@ -5,7 +5,7 @@ import type { Device } from '../devices/device.ts';
 import type { Frame } from '../formats/frame.ts';
 import type { Force } from './forces/force.ts';
 import type { Wall } from './forces/wall.ts';
-import { check, has, nonNegative, positive, wholeFrom } from './options.ts';
+import { check, has, nonNegative, positive, seed, wholeFrom } from './options.ts';
 import { type Sides, SidesOption } from './sides.ts';
 import { UNITS, type Units } from './units.ts';
 
@@ -45,7 +45,7 @@ const SceneOptions = v.strictObject({
   velocities: v.optional(
     v.strictObject({
       temperature: nonNegative,
-      seed: v.optional(v.pipe(wholeFrom(0), v.maxValue(2 ** 32 - 1, 'must be below 2^32'))),
+      seed: v.optional(seed),
     }),
   ),
   units: v.optional(v.picklist(Object.keys(UNITS))),

@@ -24,11 +24,13 @@ export interface Wall extends WallOptions {
   bindTo(contact: BoundForce): BoundWall;
 }
 
+export const shape = v.custom<Shape>(
+  (value) => implementationOf(value)?.interface === ImplicitFunction,
+  'must be a shape, such as new Plane(...)',
+);
+
 const Options = v.strictObject({
-  shape: v.custom(
-    (value) => implementationOf(value)?.interface === ImplicitFunction,
-    'must be a shape, such as new Plane(...)',
-  ),
+  shape,
   contact: v.custom((value) => has(value, 'bind'), 'must be a pair force, such as hooke(...)'),
 });
 
