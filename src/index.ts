@@ -34,6 +34,7 @@ export type {
   ReadonlyValue,
   ScalarSchema,
   Schema,
+  SharedValue,
   StructSchema,
   Value,
 } from './data/schema.ts';

@@ -2,7 +2,7 @@
 
 import { storageOf } from '../data/layout.ts';
 import type { Precision, ScalarSchema, Schema } from '../data/schema.ts';
-import { bitsOfSingle, highWord, lowWord } from '../math/bits.ts';
+import { bitsOfSingle, highWord, isSingle, lowWord } from '../math/bits.ts';
 
 type Path = readonly (string | number)[];
 
@@ -52,6 +52,18 @@ export function wordsOf(key: Schema, precision: Precision, what: string): readon
     return encoders.map((encode) => Object.freeze({ path, bits, float: storage[0] === 'f', encode }));
   });
   return Object.freeze(words);
+}
+
+/** Gives a kernel function from a scalar to its words, in whichever precision it is compiled. */
+export function encoderOf(schema: ScalarSchema): (scalar: number) => number[] {
+  const storage = storageOf(schema, 'mixed');
+  return (given) => {
+    'use kernel';
+    const scalar = Number(schema(given));
+    if (storage === 'f32' || storage === 'f64')
+      return isSingle(scalar) ? [single(scalar)] : [doubleHigh(scalar), doubleLow(scalar)];
+    return [storage === 'i32' ? signed(scalar) : unsigned(scalar)];
+  };
 }
 
 function unsigned(scalar: number): number {

@@ -43,6 +43,9 @@ export interface Site {
 /** How lanes, invocations or threads join their values. */
 export type Joiner = 'add' | 'min' | 'max' | 'and' | 'or' | 'xor';
 
+/** What an atomic does. `fill` stores an integer only in place of 0. */
+export type Update = Joiner | 'fill';
+
 export const JOINER_OF: Readonly<Record<ReductionMode, Joiner>> = {
   sum: 'add',
   min: 'min',
@@ -80,7 +83,7 @@ export type MachineDetail =
   /** args: column, index, value. `exclusive` means that no other thread writes the entries beside it. */
   | { kind: 'store'; storage: Storage; exclusive: boolean }
   /** args: column, index, value. Gives the earlier value. */
-  | { kind: 'atomic'; joiner: Joiner }
+  | { kind: 'atomic'; joiner: Update }
   /** args: condition. bodies: then, else. With `skips`, a body runs only if some lane takes it. */
   | { kind: 'if'; skips?: boolean }
   | { kind: 'loop'; label: Label }
@@ -110,8 +113,8 @@ export type Detail =
   | { kind: 'poll' }
   /** args: a value that joins the launch's reduction. */
   | { kind: 'reduce'; binding: Binding; column: Column }
-  /** args: from, to. Runs its body for each index between them, several at a time and in any order. */
-  | { kind: 'lanes'; label: Label }
+  /** args: from, to. Runs its body for each index between them, several at a time and in any order, unless `serial`. */
+  | { kind: 'lanes'; label: Label; serial?: boolean }
   /** The index of the enclosing `lanes`. */
   | { kind: 'lane'; label: Label }
   /** args: a value that joins a variable from outside the enclosing `lanes`. */

@@ -4,6 +4,7 @@
  * All addresses are byte offsets into the device's memory.
  */
 
+import type { Column, Layout } from '../data/layout.ts';
 import type { Binding, Block, Site } from './ir.ts';
 
 export interface MachineKernel {
@@ -33,8 +34,19 @@ export const REPORT_BYTES = 2048;
 /** No buffer lies below this address, so a small constant can be split off any index into one. */
 export const HEAP_ADDRESS: number = REPORTS_ADDRESS + MOST_THREADS * REPORT_BYTES;
 
-/** The words that describe a segment. A column starts at `base + stride * column.offset`. */
+/** The words that describe a segment. A column starts at `base + stride * column.offset + gapBefore(...)`. */
 export const DESCRIPTOR = { base: 0, stride: 1, length: 2, wanted: 3, words: 4 } as const;
+
+/** Whether elements are too large to pad a segment with spare ones. Its columns then have gaps between them. */
+export function isBulky({ bytesPerElement }: Layout): boolean {
+  return bytesPerElement >= 1024;
+}
+
+/** With no column, all the gaps. Each is an odd number of cache lines. */
+export function gapBefore(layout: Layout, column?: Column): number {
+  if (!isBulky(layout)) return 0;
+  return (8 * MOST_LANES + 64) * layout.columns.filter(({ offset }) => offset < (column?.offset ?? Infinity)).length;
+}
 
 /** The words that open the argument block. */
 export const HEADER = { sizeX: 0, sizeY: 1, sizeZ: 2, chunkSize: 3, words: 4 } as const;

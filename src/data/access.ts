@@ -1,11 +1,13 @@
 /** An *access* declares what a kernel does with a buffer, so that the compiler can refuse code that could race. */
 
+import { isCollection } from './collection.ts';
 import {
   bool,
   type ReadonlyValue,
   requireSchema,
   type ScalarSchema,
   type Schema,
+  type SharedValue,
   schemaName,
   type Value,
 } from './schema.ts';
@@ -49,7 +51,7 @@ export type KernelArguments<P extends Parameters> = {
         ? ReadonlyElements<ReadonlyElements<ReadonlyValue<S>>>
         : Mode extends ReductionMode
           ? Reduction<Value<S>>
-          : Elements<Value<S>>
+          : Elements<Mode extends 'atomic' ? SharedValue<S> : Value<S>>
     : ReadonlyValue<P[K]>;
 };
 
@@ -104,6 +106,7 @@ function declare<Mode extends AccessMode>(mode: Mode): Declare<Mode> {
     const allowed = allowedScalars(mode);
     const suits = (part: Schema): boolean => {
       if (part.kind === 'scalar') return allowed?.includes(part.scalar) ?? true;
+      if (isCollection(part)) return !isReduction(mode);
       if (part.kind === 'array') return !isReduction(mode) && suits(part.element);
       return part.kind === 'struct' ? Object.values(part.fields).every(suits) : !allowed;
     };

@@ -1,5 +1,6 @@
 /** Converts between columns and the host's forms: objects, and *flat* arrays that list each element's scalars in turn. */
 
+import { type CollectionSchema, isCollection } from './collection.ts';
 import {
   ARRAY_CLASS,
   type Column,
@@ -78,6 +79,7 @@ export function packValue(
     for (let k = 0; k < length; k++)
       packValue(node.element, columns, index * length + k, items[k], () => `${name()}[${k}]`, objects);
   } else {
+    if (isCollection(node.schema)) value = collectionOf(node.schema, value, name);
     if (typeof value !== 'object' || value === null || Array.isArray(value)) {
       throw new TypeError(
         `${name()} must be an object with ${[...node.fields.keys()].join(', ')}, not ${describe(value)}`,
@@ -87,6 +89,14 @@ export function packValue(
       packValue(field, columns, index, (value as Record<string, unknown>)[key], () => `${name()}.${key}`, objects);
     }
   }
+}
+
+/** A copy of the same schema goes as it is, and anything else that can be iterated fills a new one. */
+function collectionOf(schema: CollectionSchema, value: unknown, name: () => string): unknown {
+  if (!(Symbol.iterator in Object(value)))
+    throw new TypeError(`${name()} must be an array, a Map or a copy of ${schema.name}, not ${describe(value)}`);
+  const isCopy = (value as Record<symbol, unknown>)[Symbol.toStringTag] === schema.name;
+  return isCopy ? value : schema.create(value as Iterable<unknown>);
 }
 
 /** A copy of element `index`, as the host sees it. */
@@ -101,6 +111,8 @@ export function unpackValue(node: LayoutNode, columns: Columns, index: number, o
     return Array.from({ length }, (_, k) => unpackValue(node.element, columns, index * length + k, objects));
   }
   const entries = Array.from(node.fields, ([key, field]) => [key, unpackValue(field, columns, index, objects)]);
+  if (isCollection(node.schema))
+    return Object.assign(Object.create(node.schema.behaviour.prototype), Object.fromEntries(entries));
   if (!isClassSchema(node.schema)) return Object.fromEntries(entries);
   return new node.schema.valueClass(...(entries.map(([, value]) => value) as never[]));
 }

@@ -3,6 +3,7 @@
  * element, or `width` entries where the leaf lies inside fixed arrays. A *layout* says where the columns are.
  */
 
+import { isCollection } from './collection.ts';
 import type {
   ArraySchema,
   InterfaceSchema,
@@ -52,17 +53,30 @@ export interface LinkNode {
   readonly at: Column;
 }
 
+/** Its `width` and `path` are as a column's. */
+export interface StructNode extends Pick<Column, 'width' | 'path'> {
+  readonly kind: 'struct';
+  readonly schema: StructSchema;
+  readonly fields: ReadonlyMap<string, LayoutNode>;
+}
+
 /** The schema's tree, with a column at each leaf. */
-export type LayoutNode =
+export type LayoutNode = (
   | LinkNode
+  | StructNode
   | { readonly kind: 'scalar'; readonly schema: ScalarSchema; readonly column: Column }
-  | { readonly kind: 'struct'; readonly schema: StructSchema; readonly fields: ReadonlyMap<string, LayoutNode> }
-  | { readonly kind: 'array'; readonly schema: ArraySchema; readonly element: LayoutNode };
+  | { readonly kind: 'array'; readonly schema: ArraySchema; readonly element: LayoutNode }
+) & {
+  /** Whether it lies in a collection whose methods keep workers apart, so that it needs no atomics. */
+  readonly owned?: boolean;
+};
 
 export interface Layout {
   readonly root: LayoutNode;
   readonly columns: readonly Column[];
   readonly links: readonly LinkNode[];
+  /** The collections that workers can share, each after those inside it. */
+  readonly collections: readonly StructNode[];
   readonly bytesPerElement: number;
 }
 
@@ -96,27 +110,38 @@ export function columnsOf(node: LayoutNode): Column[] {
 export function requireNoList(schema: Schema, what: string): void {
   if (layoutOf(schema, 'mixed').links.every((link) => link.schema.kind !== 'list')) return;
   throw new TypeError(
-    `${what} holds a list(...), which only the fields of an object can: use array(element, length), or a buffer of the elements`,
+    `${what} holds a list(...), which only the fields of an object can: use array(element, length), arrayList(element, capacity), or a buffer of the elements`,
   );
 }
 
 function planLayout(schema: Schema, precision: Precision): Layout {
   const links: LinkNode[] = [];
-  const plan = (schema: Schema, width: number, path: string[]): LayoutNode => {
+  const collections: StructNode[] = [];
+  const plan = (schema: Schema, width: number, path: string[], owned: boolean): LayoutNode => {
     if (schema.kind === 'interface' || schema.kind === 'list') {
       const column = (): Column => ({ storage: 'i32', width, path, offset: 0 });
       return links[links.push({ kind: 'link', schema, head: column(), at: column() }) - 1];
     }
     if (schema.kind === 'array') {
-      return { kind: 'array', schema, element: plan(schema.element, width * schema.length, path) };
+      return { kind: 'array', schema, owned, element: plan(schema.element, width * schema.length, path, owned) };
     }
     if (schema.kind === 'scalar') {
-      return { kind: 'scalar', schema, column: { storage: storageOf(schema, precision), width, path, offset: 0 } };
+      return {
+        kind: 'scalar',
+        schema,
+        owned,
+        column: { storage: storageOf(schema, precision), width, path, offset: 0 },
+      };
     }
-    const fields = Object.entries(schema.fields).map(([name, f]) => [name, plan(f, width, [...path, name])] as const);
-    return { kind: 'struct', schema, fields: new Map(fields) };
+    const fields = Object.entries(schema.fields).map(([name, field]) => {
+      const inner = owned || (isCollection(schema) && schema.behaviour.guarded !== name);
+      return [name, plan(field, width, [...path, name], inner)] as const;
+    });
+    const node = { kind: 'struct', schema, owned, width, path, fields: new Map(fields) } as const;
+    if (isCollection(schema) && !owned) collections.push(node);
+    return node;
   };
-  const root = plan(schema, 1, []);
+  const root = plan(schema, 1, [], false);
   const columns = columnsOf(root);
   let bytesPerElement = 0;
   // Widest first, so that every column is aligned whatever the number of elements.
@@ -124,5 +149,5 @@ function planLayout(schema: Schema, precision: Precision): Layout {
     column.offset = bytesPerElement;
     bytesPerElement += column.width * sizeOf(column.storage);
   }
-  return { root, columns, links, bytesPerElement };
+  return { root, columns, links, collections, bytesPerElement };
 }

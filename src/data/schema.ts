@@ -1,5 +1,6 @@
 /** A *schema* describes a value that lives in device memory: a scalar, a struct, an array, a list or an interface. */
 
+import type { CollectionSchema } from './collection.ts';
 import type { Target, VirtualObject } from './objects.ts';
 
 /** `real` is `f32` in `mixed` precision and `f64` in `f64` precision. */
@@ -96,33 +97,50 @@ export type Value<S> =
       : number
     : S extends ClassSchema<infer Instance>
       ? Instance
-      : S extends StructSchema<infer F>
-        ? { -readonly [K in keyof F]: Value<F[K]> }
-        : S extends { readonly kind: 'array' | 'list'; readonly element: infer Element }
-          ? Value<Element>[]
-          : S extends InterfaceSchema<infer M>
-            ? Instance<M>
-            : never;
+      : S extends CollectionSchema<infer Faces>
+        ? Faces['own']
+        : S extends StructSchema<infer F>
+          ? { -readonly [K in keyof F]: Value<F[K]> }
+          : S extends { readonly kind: 'array' | 'list'; readonly element: infer Element }
+            ? Value<Element>[]
+            : S extends InterfaceSchema<infer M>
+              ? Instance<M>
+              : never;
 
 /** What a kernel sees of a schema that it may not write. */
 export type ReadonlyValue<S> = S extends ScalarSchema | ClassSchema | InterfaceSchema
   ? Value<S>
-  : S extends StructSchema<infer F>
-    ? { readonly [K in keyof F]: ReadonlyValue<F[K]> }
-    : S extends { readonly kind: 'array' | 'list'; readonly element: infer Element }
-      ? readonly ReadonlyValue<Element>[]
-      : never;
+  : S extends CollectionSchema<infer Faces>
+    ? Faces['reading']
+    : S extends StructSchema<infer F>
+      ? { readonly [K in keyof F]: ReadonlyValue<F[K]> }
+      : S extends { readonly kind: 'array' | 'list'; readonly element: infer Element }
+        ? readonly ReadonlyValue<Element>[]
+        : never;
+
+/** What a kernel sees of a schema that many workers change at once. */
+export type SharedValue<S> = S extends ScalarSchema | ClassSchema
+  ? Value<S>
+  : S extends CollectionSchema<infer Faces>
+    ? Faces['sharing']
+    : S extends StructSchema<infer F>
+      ? { -readonly [K in keyof F]: SharedValue<F[K]> }
+      : S extends ArraySchema<infer Element>
+        ? SharedValue<Element>[]
+        : Value<S>;
 
 /** What the host may pass for a schema: any `{ x, y, z }` serves as a `vec3`. */
 export type HostValue<S> = S extends ScalarSchema
   ? Value<S>
-  : S extends StructSchema<infer F>
-    ? { readonly [K in keyof F]: HostValue<F[K]> }
-    : S extends { readonly kind: 'array' | 'list'; readonly element: infer Element }
-      ? ArrayLike<HostValue<Element>>
-      : S extends InterfaceSchema<infer M>
-        ? Implementer<M> | VirtualObject<M>
-        : never;
+  : S extends CollectionSchema<infer Faces>
+    ? Faces['own'] | Iterable<Faces['contents']>
+    : S extends StructSchema<infer F>
+      ? { readonly [K in keyof F]: HostValue<F[K]> }
+      : S extends { readonly kind: 'array' | 'list'; readonly element: infer Element }
+        ? ArrayLike<HostValue<Element>>
+        : S extends InterfaceSchema<infer M>
+          ? Implementer<M> | VirtualObject<M>
+          : never;
 
 export const real: ScalarSchema<'real'> = scalar('real', Number);
 export const f32: ScalarSchema<'f32'> = scalar('f32', (value) => Math.fround(Number(value)));
@@ -210,7 +228,7 @@ export function schemaName(schema: Schema): string {
   if (schema.kind === 'array') return `array(${schemaName(schema.element)}, ${schema.length})`;
   if (schema.kind === 'list') return `list(${schemaName(schema.element)})`;
   if (schema.kind === 'interface') return schema.name;
-  if (isClassSchema(schema)) return (schema as ClassSchema & { name: string }).name;
+  if ('name' in schema) return schema.name as string;
   const fields = Object.entries(schema.fields).map(([name, field]) => `${name}: ${schemaName(field)}`);
   return `struct({ ${fields.join(', ')} })`;
 }

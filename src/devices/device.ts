@@ -96,7 +96,14 @@ export class Device {
       signal?.throwIfAborted();
       await this.prepare(steps);
       signal?.throwIfAborted();
-      await this.engine.run(steps, signal);
+      try {
+        await this.engine.run(steps, signal);
+      } catch (error) {
+        const settling = steps.filter((step) => step.kind === 'launch' && step.launch.settles);
+        // Only a device that is lost fails here, and the first error says more.
+        if (settling.length > 0) await this.engine.run(settling).catch(() => {});
+        throw error;
+      }
     });
   }
 

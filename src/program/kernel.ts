@@ -3,10 +3,11 @@
 import { captureOf } from '../capture/captured.ts';
 import { uncaptured } from '../compiler/diagnostic.ts';
 import { type Access, isTileMode, type KernelArguments, type Parameters } from '../data/access.ts';
+import type { CollectionSchema } from '../data/collection.ts';
 import { requireNoList } from '../data/layout.ts';
 import { describe, isSchema } from '../data/schema.ts';
-import { createLaunch, type HostArguments, type KernelDefinition, type LaunchSize } from './launch.ts';
-import type { Program } from './program.ts';
+import { createLaunch, type HostArguments, type KernelDefinition, type Launch, type LaunchSize } from './launch.ts';
+import { type Program, sequence } from './program.ts';
 
 /** A number in a launch over a count, and `{ x, y }` or `{ x, y, z }` in a launch over a grid. */
 export type Position = number & { readonly x: number; readonly y: number; readonly z: number };
@@ -69,9 +70,20 @@ function define<P extends Parameters>(
     parameters,
     over(size, args) {
       if (launch === 'vertex' && typeof size !== 'number') throw new TypeError('a vertex runs over a number of tiles');
-      return createLaunch(definition, size, args);
+      return withSettling(createLaunch(definition, size, args));
     },
   };
+}
+
+/** A launch, and then what settles the collections that its workers have shared. */
+function withSettling(launch: Launch): Program {
+  const names = Object.keys(launch.kernel.parameters);
+  const settling = launch.args.flatMap((argument, k) => {
+    const [first] = argument.kind === 'buffer' && argument.mode === 'atomic' ? argument.store.layout.collections : [];
+    const settle = (first?.schema as CollectionSchema | undefined)?.behaviour.settle;
+    return settle ? [settle(launch.kernel as never, names[k], argument as never) as Program] : [];
+  });
+  return settling.length > 0 ? sequence(launch, ...settling) : launch;
 }
 
 function requireParameter(launch: KernelDefinition['launch'], name: string, parameter: unknown): void {

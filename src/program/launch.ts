@@ -33,6 +33,8 @@ export interface Launch {
   readonly size: readonly number[];
   /** @internal In the order of the parameters. */
   readonly args: readonly Argument[];
+  /** @internal Whether it settles a collection, and so must run even after a failure. */
+  readonly settles?: boolean;
 }
 
 export type LaunchSize = number | readonly [number] | readonly [number, number] | readonly [number, number, number];

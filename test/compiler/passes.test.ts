@@ -1,7 +1,7 @@
 import { f32, i32, input, output, scatter, struct } from 'tilework';
 import { expect, test } from 'vitest';
 import { captureOf } from '#src/capture/captured';
-import { compileForCpu } from '#src/compiler/compile';
+import { compileForCpu } from '#src/compiler/compile-cpu';
 import { toChunk } from '#src/compiler/passes/chunk';
 import { removeDeadCode } from '#src/compiler/passes/dead-code';
 import { trimCountedLoops } from '#src/compiler/passes/counted-loops';

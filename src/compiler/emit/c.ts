@@ -5,7 +5,7 @@
 
 import { type Storage, sizeOf } from '../../data/layout.ts';
 import { isOperation } from '../identities.ts';
-import { type Block, isFloat, type Joiner, type MachineInstruction, type Type, type Value, walk } from '../ir.ts';
+import { type Block, isFloat, type MachineInstruction, type Type, type Update, type Value, walk } from '../ir.ts';
 import { addressOf } from './address.ts';
 import { type CTarget, lanesOf, typeDefinitions } from './c-target.ts';
 import { type Operand, scalarConstant, Vectors } from './c-vectors.ts';
@@ -180,7 +180,8 @@ class Emitter {
   }
 
   /** What has no one instruction is tried until no other thread has come between. The launch's end orders them. */
-  private atomic(entry: string, joiner: Joiner, type: Type, value: Operand): string {
+  private atomic(entry: string, joiner: Update, type: Type, value: Operand): string {
+    if (joiner === 'fill') return `__sync_val_compare_and_swap(&${entry}, 0, ${value.parts[0]})`;
     if (!isFloat(type) && joiner !== 'min' && joiner !== 'max')
       return `__atomic_fetch_${joiner}(&${entry}, ${value.parts[0]}, __ATOMIC_RELAXED)`;
     const joined = this.vectors.scalarOperation(joiner, type, [

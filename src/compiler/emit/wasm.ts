@@ -2,7 +2,7 @@
 
 import { type Storage, sizeOf } from '../../data/layout.ts';
 import { constantOf } from '../identities.ts';
-import { type Block, isFloat, type Joiner, type MachineInstruction, type Type, type Value } from '../ir.ts';
+import { type Block, isFloat, type MachineInstruction, type Type, type Update, type Value } from '../ir.ts';
 import { addressOf } from './address.ts';
 import { innerOperandOf, Locals, lastUsesIn, type Typed } from './wasm-locals.ts';
 import {
@@ -145,9 +145,10 @@ class Emitter {
   }
 
   /** What wasm has no one instruction for is tried until no other thread has come between. */
-  private atomic(instruction: Value, joiner: Joiner, value: string): Parts {
+  private atomic(instruction: Value, joiner: Update, value: string): Parts {
     const { type, args } = instruction;
     const address = this.address(args, type);
+    if (joiner === 'fill') return [`(i32.atomic.rmw.cmpxchg ${address} (i32.const 0) ${value})`];
     if (!isFloat(type) && joiner !== 'min' && joiner !== 'max')
       return [`(i32.atomic.rmw.${joiner} ${address} ${value})`];
     const word = type === 'f64' ? 'i64' : 'i32';

@@ -6,10 +6,10 @@ import {
   type Binding,
   type Instruction,
   JOINER_OF,
-  type Joiner,
   type LaunchValue,
   type Site,
   type Type,
+  type Update,
   type Value,
 } from '../ir.ts';
 import {
@@ -137,14 +137,25 @@ export class WgslInvocation extends WgslFunction {
   }
 
   /** The words are unsigned, so floats and signed extremes take a loop that compares and swaps. */
-  private atomic(instruction: Value, joiner: Joiner, entry: string, value: string): void {
+  private atomic(instruction: Value, joiner: Update, entry: string, value: string): void {
     const { type } = instruction;
+    const seen = `seen_${this.name(instruction)}`;
+    if (joiner === 'fill') {
+      // WGSL's swap may fail for no reason.
+      this.add(`var ${seen} = 0u;
+loop {
+let swap = atomicCompareExchangeWeak(&${entry}, 0, ${toWord(type, value)});
+${seen} = swap.old_value;
+if swap.exchanged || ${seen} != 0 { break; }
+}`);
+      this.define(instruction, fromWord(type, seen));
+      return;
+    }
     if (type === 'u32' || (type === 'i32' && joiner !== 'min' && joiner !== 'max')) {
       const name = `atomic${joiner[0].toUpperCase()}${joiner.slice(1)}`;
       this.define(instruction, fromWord(type, `${name}(&${entry}, ${toWord(type, value)})`));
       return;
     }
-    const seen = `seen_${this.name(instruction)}`;
     const joined = this.library.operation(joiner, type, [fromWord(type, seen), value]);
     this.add(`var ${seen} = atomicLoad(&${entry});
 loop {

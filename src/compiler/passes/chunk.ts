@@ -23,7 +23,7 @@ import {
   type Value,
   type Variable,
 } from '../ir.ts';
-import { CANCEL_ADDRESS, DESCRIPTOR, HEADER, STATUS, slotOffsets } from '../machine.ts';
+import { CANCEL_ADDRESS, DESCRIPTOR, gapBefore, HEADER, STATUS, slotOffsets } from '../machine.ts';
 import { hasLoop } from './counted-loops.ts';
 import { Rewriter } from './rewriter.ts';
 
@@ -62,7 +62,12 @@ class Chunker extends Rewriter {
         if (binding.mode === 'value')
           return builder.operation('add', this.parameter('arguments'), this.slots[binding.position] + column.offset);
         const offset = builder.operation('multiply', this.described(binding, 'stride', first), column.offset);
-        return builder.operation('add', this.described(binding, 'base', first), offset);
+        const base = builder.operation(
+          'add',
+          this.described(binding, 'base', first),
+          gapBefore(binding.layout, column),
+        );
+        return builder.operation('add', base, offset);
       }
       case 'length':
         return this.described(instruction.binding, 'length', first);

@@ -90,7 +90,7 @@ export class Vectoriser extends Rewriter {
     const { builder } = this;
     switch (instruction.kind) {
       case 'lanes':
-        return this.loopOverLanes(instruction);
+        return this.loopOverLanes(instruction, instruction.serial);
       case 'lane':
         return this.firstLane;
       case 'declare':
@@ -213,7 +213,7 @@ export class Vectoriser extends Rewriter {
       builder.set(alive as Variable, builder.operation('and', builder.get(alive as Variable), staying));
   }
 
-  private loopOverLanes({ args, bodies: [body] }: Instruction): void {
+  private loopOverLanes({ args, bodies: [body] }: Instruction, serial = false): void {
     const { builder, width } = this;
     const [from, to] = args.map((arg) => this.of(arg));
     const count = (constantOf(to) ?? Number.NaN) - (constantOf(from) ?? Number.NaN);
@@ -226,6 +226,7 @@ export class Vectoriser extends Rewriter {
         this.block(body);
         builder.set(cursor, builder.operation('add', this.firstLane, step));
       });
+    if (serial) return repeat(1);
     if (count === width) {
       this.firstLane = from;
       this.inVectors(body, () => this.block(body));

@@ -8,7 +8,7 @@ import type { Context } from './context.ts';
 import { logical } from './logic.ts';
 import { referenceTo } from './members.ts';
 import { toNumber } from './numbers.ts';
-import { refuseAtomic, updateAtomically } from './references.ts';
+import { isAtomic, refuseAtomic, updateAtomically } from './references.ts';
 import { type KernelValue, known, type Reference } from './values.ts';
 
 const ATOMIC_JOINERS: Readonly<Record<string, Joiner>> = { '+': 'add', '-': 'add', '&': 'and', '|': 'or', '^': 'xor' };
@@ -63,7 +63,8 @@ function update(
 
 function atomicAt(context: Context, { member }: Place): Reference | undefined {
   if (!member || !('binding' in member.object) || member.object.binding.mode !== 'atomic') return undefined;
-  return referenceTo(context, member.object, member.key, member.name, 'write') as Reference | undefined;
+  const reference = referenceTo(context, member.object, member.key, member.name, 'write') as Reference | undefined;
+  return reference && isAtomic(reference) ? reference : undefined;
 }
 
 /** `a[k] = Math.max(a[k], x)` on an atomic buffer is one update. */

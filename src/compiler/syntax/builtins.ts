@@ -5,6 +5,7 @@ import { type ClassSchema, isSchema, real, type ScalarSchema } from '../../data/
 import { isFloat } from '../ir.ts';
 import { ARRAY_FUNCTIONS, type Builtin } from './arrays.ts';
 import { createAggregate } from './cells.ts';
+import { COLLECTION_FUNCTIONS } from './collection-functions.ts';
 import type { Context } from './context.ts';
 import { LANE_FUNCTIONS } from './lanes.ts';
 import { NUMBER_FUNCTIONS } from './math.ts';
@@ -25,7 +26,7 @@ export function builtinFor(fn: object): Builtin | undefined {
       context.refuse('Math.random would give other numbers on each run', "Use random(seed, i, draw) from 'tilework'.");
   }
   const ofNumbers = NUMBER_FUNCTIONS.get(fn);
-  if (!ofNumbers) return ARRAY_FUNCTIONS.get(fn) ?? LANE_FUNCTIONS.get(fn);
+  if (!ofNumbers) return ARRAY_FUNCTIONS.get(fn) ?? LANE_FUNCTIONS.get(fn) ?? COLLECTION_FUNCTIONS.get(fn);
   const host = fn as (...args: number[]) => unknown;
   const takesAny = fn === Math.min || fn === Math.max || fn === Math.hypot;
   return (context, args) => {

@@ -1,7 +1,7 @@
 /** The state of one pass of the front end over a kernel. */
 
 import type { Function as FunctionNode, Node, Statement } from 'estree';
-import type { Column } from '../../data/layout.ts';
+import type { Column, LayoutNode } from '../../data/layout.ts';
 import type { Precision } from '../../data/schema.ts';
 import { Builder, type Scope } from '../builder.ts';
 import { isLibrary, KernelError, type Location, sourceAt } from '../diagnostic.ts';
@@ -30,6 +30,8 @@ export interface Region {
   conditional: boolean;
   /** When a break last went to its end. */
   brokenAt?: number;
+  /** Whether its lanes must take turns. */
+  serial?: boolean;
 }
 
 /** A value, and the scope at whose end it is known. */
@@ -77,12 +79,14 @@ export class Context {
   readonly calls: Call[] = [];
   /** Each captured binding that was read, with the value that it had. */
   readonly captured = new Map<() => unknown, { value: unknown; location: Location }>();
-  /** When each column was last written as part of a whole struct. */
-  readonly replacedAt = new Map<Column, number>();
+  /** When each column, and each node above it, was last written as part of a whole struct. */
+  readonly replacedAt = new Map<Column | LayoutNode, number>();
   /** The index of the element that the invocation owns. */
   own: { readonly index: Value; readonly dimensions: number } | undefined;
   /** The parameter that holds the fields of objects. */
   heap: Binding | undefined;
+  /** Where an error is shown if no code of the user's leads to it. */
+  blame: Location | undefined;
   /** Whether this pass has learned of a new or wider variable, so that another pass is needed. */
   stale = false;
   /** Names the chain of calls and unrolled iterations that leads here. */
@@ -188,8 +192,9 @@ export class Context {
 
   /** The current node, or the user's call that led to it if it is in the package's own code. */
   get location(): Location {
-    const frame = this.calls.findLast(({ environment }) => !isLibrary(environment.capture)) ?? this.frame;
-    return { capture: frame.environment.capture, ...spanOf(frame.current) };
+    const frame = this.calls.findLast(({ environment }) => !isLibrary(environment.capture));
+    const { environment, current } = frame ?? this.frame;
+    return (!frame && this.blame) || { capture: environment.capture, ...spanOf(current) };
   }
 
   text(node: Node = this.frame.current): string {

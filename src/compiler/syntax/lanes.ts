@@ -35,7 +35,7 @@ function joinLanes(
       builder.emit({ kind: 'accumulate', variable: variables[k], joiner }, { args: [part] });
     }
   });
-  builder.emit({ kind: 'lanes', label: region.label }, { args, bodies: [region.scope.block] });
+  builder.emit({ kind: 'lanes', label: region.label, serial: region.serial }, { args, bodies: [region.scope.block] });
   return rebuild(
     context,
     shape,

@@ -5,7 +5,7 @@ import type { Parameters } from '../../data/access.ts';
 import { layoutOf } from '../../data/layout.ts';
 import type { Mix } from '../../data/mix.ts';
 import type { Precision } from '../../data/schema.ts';
-import { KernelError } from '../diagnostic.ts';
+import { KernelError, type Location } from '../diagnostic.ts';
 import type { Binding, Block, KernelIr, LaunchValue, Type, Value } from '../ir.ts';
 import { call, closureOf } from './calls.ts';
 import { createAggregate } from './cells.ts';
@@ -22,6 +22,8 @@ export interface KernelSource {
   readonly capture: Capture;
   /** For a kernel with objects: the mix of each parameter. The object heap is then one more parameter. */
   readonly mixes?: readonly Mix[];
+  /** For a kernel that works on behalf of a user's: where its errors are shown. */
+  readonly blame?: Location;
 }
 
 export const OBJECT_HEAP = '(objects)';
@@ -41,6 +43,7 @@ function bindingsOf(parameters: Parameters, precision: Precision): Binding[] {
 export function lower(source: KernelSource, dimensions: number, target: Target): Lowered {
   const bindings = bindingsOf(source.parameters, target.precision);
   const { builder, captured } = settle(target, (context) => {
+    context.blame = source.blame;
     context.heap = source.mixes && bindings.at(-1);
     const parameters = bindings
       .filter((binding) => binding !== context.heap)

@@ -4,6 +4,7 @@ import { isReduction } from '../../data/access.ts';
 import { columnsOf, type LayoutNode } from '../../data/layout.ts';
 import { isClassSchema } from '../../data/schema.ts';
 import { fromHost, pick, pickedCell, readCell, refuseAlias, writeCell } from './cells.ts';
+import { memberOf } from './collections.ts';
 import { isStaticMethod, requireConstant } from './constants.ts';
 import type { Context } from './context.ts';
 import { toNumber } from './numbers.ts';
@@ -18,6 +19,7 @@ import {
   readReference,
   storedAs,
   storeScalar,
+  timeOfPart,
 } from './references.ts';
 import { countTo } from './regions.ts';
 import { assumeSet, requireSet } from './unset.ts';
@@ -25,6 +27,7 @@ import {
   type Aggregate,
   type BufferValue,
   type Cell,
+  holdsCollection,
   isArray,
   isList,
   isPlain,
@@ -58,6 +61,10 @@ export function getMember(
   const reference = referenceTo(context, object, key, name, 'read');
   if (reference) return reference.kind === 'buffer' ? reference : readReference(context, reference);
   if (object.kind === 'object' && typeof key === 'string') return methodOf(context, assumeSet(object), key, name);
+  if (holdsCollection(object)) {
+    if (typeof key === 'string') return memberOf(context, assumeSet(object) as Reference, key, name);
+    context.refuse(`cannot index ${name}, which is a collection`, 'Use its methods, such as at(index) or get(key).');
+  }
   if (object.kind === 'static' && !isStaticMethod(object.value, key)) requireConstant(context, object.value, name);
   if (typeof key !== 'string') return getEntry(context, object, key, name, optional);
   const found = findProperty(context, object, key);
@@ -120,7 +127,7 @@ export function referenceTo(
   if (typeof key !== 'string')
     return object.node.kind === 'array' ? entryOf(context, assumeSet(object), key, name) : undefined;
   const node = object.node.kind === 'struct' ? object.node.fields.get(key) : undefined;
-  return node && { ...assumeSet(object), node, mix: object.mix?.part(key) };
+  return node && { ...assumeSet(object), node, createdAt: timeOfPart(context, object), mix: object.mix?.part(key) };
 }
 
 /** The names that a spread copies. */
@@ -144,8 +151,12 @@ export function itemsOf(context: Context, array: KernelValue, name: string): Ker
 export function fixedLength(context: Context, array: KernelValue, name: string): number {
   if (!isArray(array))
     context.refuse(`expected an array of fixed length, and found ${kindOf(array)}`, 'Loop over its indices instead.');
-  const { length } = keysOf(context, array, name);
-  return requireShort(context, length);
+  return requireShort(context, countEntries(context, array, name));
+}
+
+function countEntries(context: Context, array: KernelValue, name = 'the value'): number {
+  const node = array.kind === 'reference' ? array.node : undefined;
+  return node?.kind === 'array' ? node.schema.length : keysOf(context, array, name).length;
 }
 
 export function requireShort(context: Context, length: number): number {
@@ -156,14 +167,19 @@ export function requireShort(context: Context, length: number): number {
   );
 }
 
-function writeReference(context: Context, reference: Reference, value: KernelValue): void {
+export function writeReference(context: Context, reference: Reference, value: KernelValue): void {
   copyInto(context, reference, value);
   const { node } = reference;
   if (node.kind === 'scalar' || isClassSchema(node.schema)) return;
-  for (const column of columnsOf(node)) context.replacedAt.set(column, context.now());
+  const mark = (part: LayoutNode): void => {
+    for (const key of [part, ...columnsOf(part)]) context.replacedAt.set(key, context.now());
+    if (part.kind === 'array') mark(part.element);
+    if (part.kind === 'struct') part.fields.forEach(mark);
+  };
+  mark(node);
 }
 
-function copyInto(context: Context, reference: Reference, value: KernelValue): void {
+export function copyInto(context: Context, reference: Reference, value: KernelValue): void {
   const stores: (() => void)[] = [];
   // Every part is read before any is written, since the value may refer to the same memory.
   const plan = (target: Reference, source: KernelValue): void => {
@@ -181,7 +197,7 @@ function copyInto(context: Context, reference: Reference, value: KernelValue): v
     } else if (node.kind === 'struct') for (const name of node.fields.keys()) plan(...part(name));
     else {
       const { length } = node.schema;
-      if (!isArray(source) || keysOf(context, source, 'the value').length !== length) {
+      if (!isArray(source) || countEntries(context, source) !== length) {
         context.refuse(`this must be an array of ${length} entries`, "A buffer's arrays keep their length.");
       }
       // A loop reads as it writes, so it is only for arrays that are apart or that are one and the same.
@@ -227,7 +243,7 @@ function findProperty(context: Context, object: KernelValue, key: string): Kerne
       : undefined;
   }
   if (isList(object) && key === 'length') return scalar(load(context, object, object.node.head));
-  if (isArray(object) && key === 'length') return known(keysOf(context, object, '').length);
+  if (isArray(object) && key === 'length') return known(countEntries(context, object));
   const cell = object.kind === 'aggregate' ? object.cells.get(key) : undefined;
   if (cell) return readCell(context, cell);
   const prototype = isArray(object)

@@ -5,8 +5,8 @@ import { firstWordOf, recordWords } from '../../data/image.ts';
 import { type Column, type LayoutNode, type LinkNode, type Storage, sizeOf } from '../../data/layout.ts';
 import { Mix } from '../../data/mix.ts';
 import { isClassSchema, type ListSchema } from '../../data/schema.ts';
-import { notOwned, outOfRange } from '../diagnostic.ts';
-import { type Binding, isFloat, type Joiner, type Site, typeOfStorage, type Value } from '../ir.ts';
+import { isLibrary, notOwned, outOfRange } from '../diagnostic.ts';
+import { type Binding, isFloat, type Site, typeOfStorage, type Update, type Value } from '../ir.ts';
 import { createAggregate } from './cells.ts';
 import type { Context } from './context.ts';
 import { toBoolean, toIndex, toInt32, toNumber, valueAs } from './numbers.ts';
@@ -56,7 +56,12 @@ export function entryOf(context: Context, reference: Reference, number: Numeric,
   const { schema, element } = reference.node as LayoutNode & { kind: 'array' };
   const entry = checkIndex(context, number, builder.constant('i32', schema.length), name);
   const index = builder.operation('add', builder.operation('multiply', reference.index, schema.length), entry);
-  return { ...reference, node: element, index };
+  return { ...reference, node: element, index, createdAt: timeOfPart(context, reference) };
+}
+
+/** A part that is named now is the one that is there now, unless the whole has been replaced. */
+export function timeOfPart(context: Context, { node, createdAt }: Reference): number {
+  return createdAt < (context.replacedAt.get(node) ?? 0) ? createdAt : context.now();
 }
 
 /** `list[number]`. */
@@ -92,6 +97,11 @@ export function load(context: Context, reference: Reference, column: Column): Va
   return storage === 'bool' ? builder.operation('less', 0, value) : value;
 }
 
+/** Whether other workers may change it meanwhile. */
+export function isAtomic({ binding, node, vouched }: Reference): boolean {
+  return binding.mode === 'atomic' && !node.owned && !vouched;
+}
+
 function isCertain({ binding, certain, index }: Reference): boolean {
   return (binding.mode === 'value' || certain === true) && index.kind === 'constant';
 }
@@ -105,10 +115,10 @@ export function readReference(context: Context, reference: Reference): KernelVal
     return { kind: 'object', schema: node.schema, tag, at, mix, certain: isCertain(reference) };
   }
   if (node.kind === 'scalar') {
-    if (binding.mode === 'atomic') refuseAtomic(context, binding, 'read');
+    if (isAtomic(reference)) refuseAtomic(context, binding, 'read');
     return scalar(load(context, reference, node.column));
   }
-  if (node.kind === 'array' || !isClassSchema(node.schema) || binding.mode === 'atomic') return reference;
+  if (node.kind === 'array' || !isClassSchema(node.schema) || isAtomic(reference)) return reference;
   const parts = Array.from(
     node.fields,
     ([name, field]) => [name, readReference(context, { ...reference, node: field })] as const,
@@ -119,7 +129,7 @@ export function readReference(context: Context, reference: Reference): KernelVal
 export function storeScalar(context: Context, reference: Reference, column: Column, value: KernelValue): void {
   const { binding, index } = reference;
   const { mode, name } = binding;
-  if (mode === 'atomic') refuseAtomic(context, binding, 'assign to');
+  if (isAtomic(reference)) refuseAtomic(context, binding, 'assign to');
   if (mode === 'value')
     context.refuse(
       `cannot write to ${name}: it is passed by value`,
@@ -131,19 +141,24 @@ export function storeScalar(context: Context, reference: Reference, column: Colu
       'Declare it as output(...) or inOut(...), or write to another buffer.',
     );
   }
+  // A collection's methods must not run side by side unless it is shared.
+  if (reference.node.owned && mode !== 'atomic' && isLibrary(context.frame.environment.capture))
+    for (const region of context.regions) region.serial = true;
   const args = [columnOf(context, reference, column), index, storedAs(context, value, column.storage)];
-  context.builder.emit({ kind: 'store', storage: column.storage, exclusive: mode !== 'scatter' }, { args });
+  const exclusive = mode !== 'scatter' && mode !== 'atomic';
+  context.builder.emit({ kind: 'store', storage: column.storage, exclusive }, { args });
 }
 
 /** Joins a value into an atomic entry, and gives what the entry held before. */
 export function updateAtomically(
   context: Context,
   reference: Reference,
-  joiner: Joiner,
+  joiner: Update,
   value: KernelValue,
 ): KernelValue {
   const { node, binding } = reference;
   if (node.kind !== 'scalar') return refuseAtomic(context, binding, 'assign to');
+  if (sizeOf(node.column.storage) < 4) refuseAtomic(context, binding, `update a ${node.column.storage} in`);
   const type = typeOfStorage(node.column.storage);
   if (isFloat(type) && !['add', 'min', 'max'].includes(joiner)) refuseAtomic(context, binding, 'change the bits of');
   const args = [columnOf(context, reference, node.column), reference.index, storedAs(context, value, type)];

@@ -4,12 +4,13 @@ import type * as Syntax from 'estree';
 import type { Site, Value } from '../ir.ts';
 import { applyOperator } from './arithmetic.ts';
 import { bindPattern, declareLocal } from './bindings.ts';
+import { nameOf } from './collections.ts';
 import type { Context, JumpTarget, Region } from './context.ts';
 import { evaluateTest } from './expressions.ts';
 import { fixedLength, getMember } from './members.ts';
 import { irTypeOf, numberTypeOf, toCondition, toInt32, toNumber, valueAs } from './numbers.ts';
 import { countTo, emitBreak, leaveUnless, lowerBlock, lowerChoice, lowerIf, lowerLoop, noteBreak } from './regions.ts';
-import { type KernelValue, known, scalar, UNDEFINED } from './values.ts';
+import { holdsCollection, type KernelValue, known, scalar, UNDEFINED } from './values.ts';
 
 /** How many run-time numbers an error message can hold. */
 const MOST_REPORTED_VALUES = 4;
@@ -142,7 +143,11 @@ function executeForOf(context: Context, node: Syntax.ForOfStatement, labels: rea
   const [list, name] = [context.evaluate(right), context.text(right)];
   const iterate = (index: KernelValue, exit: Region): boolean =>
     context.scoped(() => {
-      const item = context.at(right, () => getMember(context, list, toNumber(context, index), name));
+      const item = context.at(right, () =>
+        holdsCollection(list)
+          ? context.call(getMember(context, list, 'at', name), [index])
+          : getMember(context, list, toNumber(context, index), name),
+      );
       if (left.type === 'VariableDeclaration') {
         requireBlockScope(context, left);
         bindPattern(context, left.declarations[0].id, item, 'declare');
@@ -198,6 +203,8 @@ function executeThrow(context: Context, node: Syntax.Node): false {
   const add = (part: Syntax.Node): void => {
     const value = context.evaluate(part);
     if (value.kind === 'static') pieces.push(String(value.value));
+    else if (holdsCollection(value))
+      for (const piece of nameOf(context, value)) pieces.push(typeof piece === 'string' ? piece : args.push(piece) - 1);
     else {
       const number = toNumber(context, value);
       pieces.push(args.push(valueAs(context, number, irTypeOf(context, numberTypeOf(number)))) - 1);

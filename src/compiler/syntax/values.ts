@@ -5,7 +5,8 @@
 
 import type { Function as FunctionNode } from 'estree';
 import type { Capture } from '../../capture/captured.ts';
-import type { LayoutNode, LinkNode } from '../../data/layout.ts';
+import { isCollection } from '../../data/collection.ts';
+import type { LayoutNode, LinkNode, StructNode } from '../../data/layout.ts';
 import type { Mix } from '../../data/mix.ts';
 import type { Implementation } from '../../data/objects.ts';
 import type { InterfaceSchema } from '../../data/schema.ts';
@@ -103,6 +104,8 @@ export interface Reference extends MaybeUnset {
   readonly base?: Value;
   /** Whether `base` is the same, and right, wherever in the kernel it is worked out. */
   readonly certain?: boolean;
+  /** Whether a collection's method has made sure that no other worker is there. */
+  readonly vouched?: boolean;
 }
 
 /** An object of an interface. */
@@ -149,6 +152,10 @@ export function isList(value: KernelValue): value is Reference & { readonly node
   return value.kind === 'reference' && value.node.kind === 'link' && value.node.schema.kind === 'list';
 }
 
+export function holdsCollection(value: KernelValue): value is Reference & { readonly node: StructNode } {
+  return value.kind === 'reference' && isCollection(value.node.schema);
+}
+
 export function isPlain({ prototype }: Aggregate): boolean {
   return prototype === Object.prototype || prototype === Array.prototype;
 }
@@ -171,6 +178,7 @@ export function kindOf(value: KernelValue): string {
   if (value.kind === 'buffer') return 'a buffer';
   if (isArray(value)) return 'an array';
   if (value.kind === 'object') return `an object of ${value.exact?.name ?? value.schema.name}`;
+  if (value.kind === 'reference' && isCollection(value.node.schema)) return 'a collection';
   if (value.kind === 'reference') return isList(value) ? 'a list' : 'a struct in a buffer';
   if (value.kind === 'aggregate' && !isPlain(value)) return `a ${value.prototype.constructor.name.toLowerCase()}`;
   return typeOf(value) === 'object' ? 'an object' : `a ${typeOf(value)}`;

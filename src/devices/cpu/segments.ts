@@ -1,6 +1,6 @@
 /** A store in the heap: a table of descriptors, and a block for each segment that can move as it grows. */
 
-import { DESCRIPTOR, MOST_LANES } from '../../compiler/machine.ts';
+import { DESCRIPTOR, gapBefore, isBulky, MOST_LANES } from '../../compiler/machine.ts';
 import type { Columns } from '../../data/columns.ts';
 import { type Column, type Layout, sizeOf } from '../../data/layout.ts';
 import { type Allocation, grownLength } from '../engine.ts';
@@ -33,7 +33,8 @@ export class Segments implements Allocation {
   }
 
   columnAddress(segment: number, column: Column): number {
-    return this.blocks[segment].address + LEAD_BYTES + strideFor(this.lengths[segment]) * column.offset;
+    const base = this.blocks[segment].address + LEAD_BYTES + gapBefore(this.layout, column);
+    return base + strideFor(this.layout, this.lengths[segment]) * column.offset;
   }
 
   async read(segment: number, columns: readonly Column[]): Promise<Columns> {
@@ -77,8 +78,10 @@ export class Segments implements Allocation {
   }
 
   private place(segment: number, length: number): void {
-    const stride = strideFor(length);
-    this.blocks[segment] = this.heap.allocate(LEAD_BYTES + stride * this.layout.bytesPerElement);
+    const stride = strideFor(this.layout, length);
+    this.blocks[segment] = this.heap.allocate(
+      LEAD_BYTES + gapBefore(this.layout) + stride * this.layout.bytesPerElement,
+    );
     this.lengths[segment] = length;
     const descriptor = new Uint32Array(DESCRIPTOR.words);
     descriptor[DESCRIPTOR.base] = this.blocks[segment].address + LEAD_BYTES;
@@ -93,6 +96,8 @@ function bytesOf({ storage, width }: Column): number {
 }
 
 /** An odd number of cache lines of floats, so that the columns of a struct do not compete for one cache set. */
-function strideFor(length: number): number {
+function strideFor(layout: Layout, length: number): number {
+  // Lanes that are switched off may load from element 0.
+  if (isBulky(layout)) return Math.max(1, length);
   return 16 * (Math.ceil((length + MOST_LANES) / 16) | 1);
 }

@@ -3,7 +3,7 @@
 import { Shortage } from '../../compiler/intrinsics.ts';
 import type { Binding } from '../../compiler/ir.ts';
 import { OBJECT_HEAP } from '../../compiler/syntax/lower.ts';
-import { isReduction } from '../../data/access.ts';
+import { isReduction, isTileMode } from '../../data/access.ts';
 import { createColumns } from '../../data/columns.ts';
 import type { Precision } from '../../data/schema.ts';
 import type { Argument, BufferArgument, Launch } from '../../program/launch.ts';
@@ -78,7 +78,7 @@ export class Invoker {
     if (argument.kind === 'value') {
       const columns = createColumns(layout.root, 1);
       for (const [k, data] of [...columns.values()].entries()) data.set(argument.columns[k]);
-      return accessorOf(layout.root, columns, false, this.follow).get(0);
+      return accessorOf(layout.root, columns, { name, mode: 'value' }, this.follow).get(0);
     }
     const { mode, store, segment } = argument;
     if (isReduction(mode)) {
@@ -99,7 +99,8 @@ export class Invoker {
   private viewOf(name: string, { mode, store }: BufferArgument, segment: number): object {
     const columns = allocationOf<HostSegments>(store).read(segment);
     const owner = mode === 'output' || mode === 'inOut' ? this.running : undefined;
-    const element = accessorOf(store.layout.root, columns, mode === 'atomic', this.follow);
+    const tile = mode === 'incoming' ? segment : isTileMode(mode) ? this.running.index : undefined;
+    const element = accessorOf(store.layout.root, columns, { name, mode, tile }, this.follow);
     return arrayView(element, 0, store.lengths[segment], { name, owner });
   }
 }

@@ -18,7 +18,7 @@ export function followerOf(heap: TypedArray, precision: Precision): Follow {
       const Words = ARRAY_CLASS[sizeOf(column.storage) < 4 ? 'i32' : column.storage];
       return [column, new Words(heap.buffer, 4 * (at + firstWordOf(column)), column.width)] as const;
     });
-    records.set(at, accessorOf(root, new Map(views), false, follow).get(0));
+    records.set(at, accessorOf(root, new Map(views), undefined, follow).get(0));
     return records.get(at);
   };
 

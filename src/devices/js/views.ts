@@ -3,8 +3,9 @@
  * read as values. A struct or a fixed array is a reference, whose reads and writes go to the columns.
  */
 
+import { type CollectionSchema, isCollection, nameParts } from '../../data/collection.ts';
 import type { Columns } from '../../data/columns.ts';
-import type { LayoutNode, LinkNode, TypedArray } from '../../data/layout.ts';
+import type { LayoutNode, LinkNode, StructNode, TypedArray } from '../../data/layout.ts';
 import { isClassSchema } from '../../data/schema.ts';
 import { BadIndex } from './failure.ts';
 
@@ -22,8 +23,14 @@ type Parts = Readonly<Record<string | number, unknown>>;
 /** Node shows a proxy's target, unless that has a method under this symbol. */
 const INSPECT = Symbol.for('nodejs.util.inspect.custom');
 
-/** With `mutableVectors`, a vector is a reference too, as it must be for `forces[k].x += 1` on an atomic buffer. */
-export function accessorOf(node: LayoutNode, columns: Columns, mutableVectors = false, follow?: Follow): Accessor {
+/** The parameter that some columns belong to. */
+export interface Origin {
+  readonly name: string;
+  readonly mode: string;
+  readonly tile?: number;
+}
+
+export function accessorOf(node: LayoutNode, columns: Columns, origin?: Origin, follow?: Follow): Accessor {
   if (node.kind === 'link') {
     const [heads, starts] = [node.head, node.at].map((column) => columns.get(column) as TypedArray);
     return { get: (index) => follow?.(node, heads[index], starts[index]), set() {} };
@@ -40,7 +47,7 @@ export function accessorOf(node: LayoutNode, columns: Columns, mutableVectors = 
   }
   if (node.kind === 'array') {
     const { length } = node.schema;
-    const element = accessorOf(node.element, columns, mutableVectors, follow);
+    const element = accessorOf(node.element, columns, origin, follow);
     return {
       get: (index) => arrayView(element, index * length, length),
       set(index, value) {
@@ -49,15 +56,15 @@ export function accessorOf(node: LayoutNode, columns: Columns, mutableVectors = 
       },
     };
   }
-  const fields = new Map(
-    Array.from(node.fields, ([key, field]) => [key, accessorOf(field, columns, mutableVectors, follow)]),
-  );
+  const fields = new Map(Array.from(node.fields, ([key, field]) => [key, accessorOf(field, columns, origin, follow)]));
   const { schema } = node;
   const parts = [...fields.values()];
-  const handler = structHandler(fields);
+  // Where it is atomic, a vector is a reference too, as it must be for `forces[k].x += 1`.
+  const atomic = origin?.mode === 'atomic' && !node.owned;
+  const handler = isCollection(schema) ? collectionHandler(node, fields, atomic, origin) : structHandler(fields);
   return {
     get:
-      isClassSchema(schema) && !mutableVectors
+      isClassSchema(schema) && !atomic
         ? (index) => new schema.valueClass(...(parts.map((part) => part.get(index)) as never[]))
         : (index) => new Proxy(new StructTarget(index), handler),
     set(index, value) {
@@ -151,6 +158,25 @@ function structHandler(fields: ReadonlyMap<string | symbol, Accessor>): ProxyHan
     ownKeys: () => [...fields.keys()],
     getOwnPropertyDescriptor: (_, key) =>
       fields.has(key) ? { configurable: true, enumerable: true, writable: true } : undefined,
+  };
+}
+
+function collectionHandler(
+  { schema, width, path }: StructNode,
+  fields: ReadonlyMap<string | symbol, Accessor>,
+  shared: boolean,
+  { name, mode, tile }: Origin = { name: 'a collection', mode: 'value' },
+): ProxyHandler<StructTarget> {
+  const { prototype, sharedMethods } = (schema as CollectionSchema).behaviour;
+  return {
+    ...structHandler(fields),
+    get({ index }, key, self) {
+      if (fields.has(key)) return fields.get(key)?.get(index);
+      if (key === 'toString')
+        return () => nameParts(name, mode === 'value' ? undefined : Math.floor(index / width), path, tile).join('');
+      const method = shared ? sharedMethods[key as string] : undefined;
+      return method ? (...args: never[]) => method(self as never, ...args) : Reflect.get(prototype, key, self);
+    },
   };
 }
 

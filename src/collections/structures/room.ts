@@ -1,0 +1,31 @@
+/** What collections have in common: a count of the room in use, and the errors about it. */
+
+/** In a thrown message, a collection stands for its name: `cells[7].members on tile 2`. */
+export interface Named {
+  toString(): string;
+}
+
+export function outOfRoom(self: Named, capacity: number, needed: number): never {
+  'use kernel';
+  throw new Error(`${self} is full: it has room for ${capacity}, and needs at least ${needed}`);
+}
+
+export function checkedIndex(self: Named, index: number, length: number): number {
+  'use kernel';
+  if (!(index >= 0 && index < length))
+    throw new Error(`index ${index} is out of range for ${self}, which holds ${length}`);
+  return index;
+}
+
+/** Gives a kernel function that throws if settling has found too little room. */
+export function reporterOf(capacity: number): (self: Named & { readonly needed: number }) => void {
+  return (self) => {
+    'use kernel';
+    if (self.needed > 0) outOfRoom(self, capacity, self.needed);
+  };
+}
+
+export function countOf(self: { readonly used: number }): number {
+  'use kernel';
+  return self.used;
+}
