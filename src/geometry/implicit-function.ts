@@ -22,8 +22,11 @@ export interface Shape {
   gradientAt(point: Vec3, time: number): Vec3;
   /** The keys of the faces that one side sees count from 0 and stay below this. */
   faceCount(fromInside: boolean): number;
-  /** The face with a key, or the nearest for a key of -1. A key that is not in use gives an infinite distance. */
-  face(key: number, point: Vec3, time: number, fromInside: boolean): Face;
+  /**
+   * The face with a key, or the nearest for a key of -1. A key that is not in use gives an infinite distance. For a face
+   * that is beyond `reach`, any distance that is beyond it will do.
+   */
+  face(key: number, point: Vec3, time: number, fromInside: boolean, reach: number): Face;
 }
 
 const methods = {
@@ -70,7 +73,7 @@ const methods = {
       return 1;
     },
   }),
-  face: method([i32, vec3, f64, bool], Face, {
+  face: method([i32, vec3, f64, bool, real], Face, {
     default(this: Shape, _key: number, point: Vec3, _time: number, fromInside: boolean): Face {
       'use kernel';
       return restingFace({ distance: this.distance(point), normal: this.normal(point) }, fromInside);

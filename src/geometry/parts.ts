@@ -14,7 +14,7 @@ export interface Parts {
   readonly count: number;
   readonly meet: boolean;
   faceCount(part: number): number;
-  face(part: number, key: number, point: Vec3): Face;
+  face(part: number, key: number, point: Vec3, reach: number): Face;
 }
 
 const MOST_PASSES = 8;
@@ -31,7 +31,7 @@ export function faceCountOf(parts: Parts): number {
  * Where parts meet, each is replaced by a tangent plane, and the nearest point behind those says where to take the
  * next tangents. One pass is exact where the surfaces are straight across an edge, as at the lip of a drilled hole.
  */
-export function faceOf(parts: Parts, key: number, point: Vec3): Face {
+export function faceOf(parts: Parts, key: number, point: Vec3, reach: number): Face {
   'use kernel';
   const { count, meet } = parts;
   const isWhole = key === NEAREST || (meet && faceCountOf(parts) === 1);
@@ -50,7 +50,7 @@ export function faceOf(parts: Parts, key: number, point: Vec3): Face {
     let second = FAR_BEHIND;
     let third = FAR_BEHIND;
     for (let part = from; part < to; part++) {
-      const face = parts.face(part, part === owner ? ownKey : NEAREST, probe);
+      const face = parts.face(part, part === owner ? ownKey : NEAREST, probe, reach);
       if (!meet) found = face.distance < found.distance ? face : found;
       else if (face.distance > third.distance) {
         third = face.distance > second.distance ? second : face;
@@ -59,7 +59,7 @@ export function faceOf(parts: Parts, key: number, point: Vec3): Face {
       }
     }
     if (!meet) return found;
-    if (first.distance === Infinity || (pass === 0 && first.distance <= 0)) return first;
+    if (first.distance === Infinity || (pass === 0 && (first.distance <= 0 || first.distance >= reach))) return first;
     const planeAt = (index: number): Separation => {
       const { distance, normal } = index === 0 ? first : index === 1 ? second : third;
       return { distance: distance + normal.dot(point.sub(probe)), normal };
@@ -91,7 +91,7 @@ export function separationByFaces(shape: Shape, point: Vec3): Separation {
   const isInside = value < 0;
   let nearest = NO_FACE;
   for (let key = 0, count = shape.faceCount(isInside); key < count; key++) {
-    const face = shape.face(key, point, 0, isInside);
+    const face = shape.face(key, point, 0, isInside, nearest.distance);
     if (face.distance < nearest.distance) nearest = face;
   }
   const sign = real(isInside ? -1 : 1);

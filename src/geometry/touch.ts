@@ -31,7 +31,7 @@ export function forEachFace(
     // One call serves a face and its rivals. The code is half as long, and two faces round alike in both their turns.
     for (let ahead = 0; touches && ahead < count; ahead++) {
       const other = key + ahead < count ? key + ahead : key + ahead - count;
-      const found = shape.face(other, point, time, false);
+      const found = shape.face(other, point, time, false, reach);
       if (ahead === 0) face = found;
       touches = ahead === 0 ? found.distance < reach : !hides(found, face, other < key, roundingAt(point));
     }

@@ -1,8 +1,9 @@
-import { array, f64, i32, input, kernel, output, real, struct, vec3 } from 'tilework';
+import { array, f64, i32, input, kernel, output, real, struct, vec2, vec3 } from 'tilework';
 import {
   Box,
   CappedCylinder,
   Complement,
+  Cone,
   Difference,
   forEachFace,
   ImplicitFunction,
@@ -148,7 +149,7 @@ test("a surface's velocity is the rate at which a point that is fixed in the sha
       return turn.mul(at.sub(pivot)).add(center);
     }, point);
   const [mark, time, h] = [ball.center.add(Z.mul(0.5)), 1.3, 1e-6];
-  const face = outer.face(0, carry(mark.add(Z.mul(0.2)), time), time, false);
+  const face = outer.face(0, carry(mark.add(Z.mul(0.2)), time), time, false, 1);
   expect(face.distance).toBeCloseTo(0.2, 12);
   expect(
     gap(
@@ -172,5 +173,35 @@ test('the nearest face that a ball touches is always at the distance of the shap
       forEachFace(shape, point, 0.3, 0, (_, { distance }) => (least = Math.min(least, distance)));
       expect(least).toBeCloseTo(Math.min(0.3, shape.distance(point)), 6);
     }
+  }
+});
+
+const cone = (low, high, startRadius, endRadius) =>
+  new Cone({ start: Z.mul(low), end: Z.mul(high), startRadius, endRadius });
+
+test.for([
+  ['a thin funnel', cone(0, 7, 2.7, 8.2), cone(0, 7, 2.5, 8), [2.5, 0, 2.7, 0, 8.2, 7, 8, 7]],
+  ['a block whose bore breaks out of its side', cone(0, 7, 9, 9), cone(-0.1, 7.1, 2.4, 9.6), [2.5, 0, 9, 0, 9, 6.5]],
+  ['a plate', cone(0, 0.1, 9, 9), upright(2.5), [2.5, 0, 9, 0, 9, 0.1, 2.5, 0.1]],
+  [
+    'a silo',
+    cone(0, 9, 9, 9),
+    new Union({ shapes: [cone(0, 7, 2.5, 8), cone(7, 9, 8, 8)] }),
+    [2.5, 0, 9, 0, 9, 9, 8, 9, 8, 7],
+  ],
+])('a ball touches %s at its distance from the profile', ([, shape, minus, profile]) => {
+  const hopper = new Difference({ shape, minus });
+  const corners = profile.flatMap((r, k) => (k % 2 ? [] : [vec2(r, profile[k + 1])]));
+  for (const [k, { x, y, z }] of pointsIn(0.7, 1000).entries()) {
+    const place = corners[k % corners.length].add({ x, y });
+    const point = vec3(place.x * Math.cos(5 * z), place.x * Math.sin(5 * z), place.y);
+    if (hopper.value(point) <= 0) continue;
+    const distances = corners.map((from, side) => {
+      const [along, offset] = [corners[(side + 1) % corners.length].sub(from), place.sub(from)];
+      return offset.sub(along.mul(Math.min(1, Math.max(0, offset.dot(along) / along.dot(along))))).length();
+    });
+    let least = 0.5;
+    forEachFace(hopper, point, 0.5, 0, (_, { distance }) => (least = Math.min(least, distance)));
+    expect(least).toBeCloseTo(Math.min(0.5, ...distances), 9);
   }
 });

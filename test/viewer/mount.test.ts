@@ -19,11 +19,13 @@ const SITE = {
   'page.js': `
     import * as core from './tilework.js';
     import * as particles from './particles.js';
+    import { Cylinder } from './geometry.js';
     import { mountView } from './viewer.js';
     window.view = window.simulation = undefined;
     window.tw = {
       ...core,
       ...particles,
+      Cylinder,
       mountView,
       mount: (subject, options) => (view = mountView(document.querySelector('main'), subject, options)).ready,
       still: (fields, box) => ({ particles: { count: fields.position.length / 3, fields, box }, forces: [], timestep: 1 }),
@@ -97,6 +99,17 @@ test.for([1, 1e-10])('draws spheres that cut each other, and finds the pointer, 
   await page.mouse.up();
   await page.mouse.move(690, 200);
   await expect.poll(pointer, PATIENTLY).toBeUndefined();
+});
+
+test('outlines a shape around a flat system', async () => {
+  const page = await open();
+  await page.evaluate(() => {
+    const ring = new tw.Cylinder({ center: tw.vec3(0, 0, 0), axis: tw.vec3(0, 0, 1), radius: 2 });
+    return tw.mount(tw.still({ position: [-1, 0, 0, 1, 0, 0], type: [2, 3] }), { shapes: [ring], paused: true });
+  });
+  const { orange, green, grey } = await pixelsOf(page);
+  for (const width of [grey.right - grey.left, grey.bottom - grey.top])
+    expect(width / (green.x - orange.x)).toBeCloseTo(2, 0);
 });
 
 test('colours by a magnitude and by tile, draws the borders, orbits and resizes', async () => {

@@ -17,7 +17,7 @@ function combination(isUnion: boolean): ShapeClass<typeof several> {
       count: shapes.length,
       meet: isUnion === fromInside,
       faceCount: (part) => shapes[part].faceCount(fromInside),
-      face: (part, key, point) => shapes[part].face(key, point, time, fromInside),
+      face: (part, key, point, reach) => shapes[part].face(key, point, time, fromInside, reach),
     };
   };
   /** The part that gives the value, and that value. */
@@ -52,9 +52,9 @@ function combination(isUnion: boolean): ShapeClass<typeof several> {
       return faceCountOf(partsOf(this.shapes, 0, fromInside));
     }
 
-    override face(key: number, point: Vec3, time: number, fromInside: boolean): Face {
+    override face(key: number, point: Vec3, time: number, fromInside: boolean, reach: number): Face {
       'use kernel';
-      return faceOf(partsOf(this.shapes, time, fromInside), key, point);
+      return faceOf(partsOf(this.shapes, time, fromInside), key, point, reach);
     }
   };
 }
@@ -84,9 +84,9 @@ export class Difference extends composite({ shape: ImplicitFunction, minus: Impl
     return faceCountOf(partsOfDifference(this.shape, this.minus, 0, fromInside));
   }
 
-  override face(key: number, point: Vec3, time: number, fromInside: boolean): Face {
+  override face(key: number, point: Vec3, time: number, fromInside: boolean, reach: number): Face {
     'use kernel';
-    return faceOf(partsOfDifference(this.shape, this.minus, time, fromInside), key, point);
+    return faceOf(partsOfDifference(this.shape, this.minus, time, fromInside), key, point, reach);
   }
 }
 
@@ -112,9 +112,9 @@ export class Complement extends composite({ shape: ImplicitFunction }) {
     return this.shape.faceCount(!fromInside);
   }
 
-  override face(key: number, point: Vec3, time: number, fromInside: boolean): Face {
+  override face(key: number, point: Vec3, time: number, fromInside: boolean, reach: number): Face {
     'use kernel';
-    return this.shape.face(key, point, time, !fromInside);
+    return this.shape.face(key, point, time, !fromInside, reach);
   }
 }
 
@@ -124,7 +124,7 @@ function partsOfDifference(shape: Shape, minus: Shape, time: number, fromInside:
     count: 2,
     meet: !fromInside,
     faceCount: (part) => (part === 0 ? shape.faceCount(fromInside) : minus.faceCount(!fromInside)),
-    face: (part, key, point) =>
-      part === 0 ? shape.face(key, point, time, fromInside) : minus.face(key, point, time, !fromInside),
+    face: (part, key, point, reach) =>
+      part === 0 ? shape.face(key, point, time, fromInside, reach) : minus.face(key, point, time, !fromInside, reach),
   };
 }

@@ -62,10 +62,10 @@ function rigid<const F extends Fields>(optional: F): ShapeClass<typeof held & F,
       return this.shape.faceCount(fromInside);
     }
 
-    override face(key: number, point: Vec3, time: number, fromInside: boolean): Face {
+    override face(key: number, point: Vec3, time: number, fromInside: boolean, reach: number): Face {
       'use kernel';
       const pose = this.poseAt(time);
-      const face = this.shape.face(key, localTo(pose, point), time, fromInside);
+      const face = this.shape.face(key, localTo(pose, point), time, fromInside, reach);
       const normal = pose.turn.mul(face.normal);
       const arm = point.sub(normal.mul(face.distance)).sub(pose.center);
       const velocity = pose.velocity.add(pose.angularVelocity.cross(arm)).add(pose.turn.mul(face.velocity));
