@@ -5,6 +5,7 @@ import * as v from 'valibot';
 export const finite = v.pipe(v.number(), v.finite('must be a finite number'));
 export const positive = v.pipe(finite, v.gtValue(0, 'must be more than 0'));
 export const nonNegative = v.pipe(finite, v.minValue(0, 'must not be negative'));
+export const point = v.object({ x: finite, y: finite, z: finite }, 'must be a vec3');
 
 export function wholeFrom(least: number): v.GenericSchema<number> {
   const message = `must be a whole number from ${least}`;

@@ -1,11 +1,9 @@
 /** The checks on options, with those that only particles need. */
 
 import * as v from 'valibot';
-import { finite, wholeFrom } from '../data/options.ts';
+import { wholeFrom } from '../data/options.ts';
 
 export * from '../data/options.ts';
-
-export const point = v.object({ x: finite, y: finite, z: finite }, 'must be a vec3');
 
 export const seed = v.pipe(wholeFrom(0), v.maxValue(2 ** 32 - 1, 'must be below 2^32'));
 

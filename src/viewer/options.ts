@@ -2,7 +2,7 @@
 
 import * as v from 'valibot';
 import { implementationOf } from '../data/objects.ts';
-import { check, finite, positive } from '../data/options.ts';
+import { check, finite, point, positive } from '../data/options.ts';
 import type { Vec3, Vec3Like } from '../data/vector.ts';
 import type { ImplicitFunction } from '../geometry/implicit-function.ts';
 import type { Range } from './feed.ts';
@@ -48,10 +48,8 @@ const RangeOptions = v.pipe(
   v.check(({ min, max }) => min < max, 'must have a min below its max'),
 );
 
-const Point = v.object({ x: finite, y: finite, z: finite });
-
 const Region = v.pipe(
-  v.strictObject({ min: Point, max: Point }),
+  v.strictObject({ min: point, max: point }),
   v.check(({ min, max }) => min.x < max.x && min.y < max.y && min.z < max.z, 'must have a min below its max'),
 );
 

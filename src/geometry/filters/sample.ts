@@ -3,7 +3,7 @@
 import * as v from 'valibot';
 import { output } from '../../data/access.ts';
 import type { DeviceBuffer } from '../../data/buffer.ts';
-import { check, finite, wholeFrom } from '../../data/options.ts';
+import { check, finite, point, wholeFrom } from '../../data/options.ts';
 import { i32, real, struct, type Value } from '../../data/schema.ts';
 import { type Vec3, type Vec3Like, vec3 } from '../../data/vector.ts';
 import type { Device } from '../../devices/device.ts';
@@ -25,8 +25,6 @@ export interface GridOptions {
 /** Each point may have 5 triangles, and their corners must be counted in an i32. */
 const MOST_POINTS = 2 ** 27;
 
-const Point = v.object({ x: finite, y: finite, z: finite });
-
 /** `least` is the fewest points along an axis. */
 export function gridEntries(least: number) {
   const count = wholeFrom(least);
@@ -34,7 +32,7 @@ export function gridEntries(least: number) {
     v.strictTuple([count, count, count], 'must be three numbers'),
     v.check(([x, y, z]) => x * y * z <= MOST_POINTS, `must give at most ${MOST_POINTS} points`),
   );
-  return { min: Point, max: Point, size, time: v.optional(finite, 0) };
+  return { min: point, max: point, size, time: v.optional(finite, 0) };
 }
 
 const Options = v.strictObject(gridEntries(1));
