@@ -22,6 +22,12 @@ export function orderedSum(large: number, small: number): Wide {
   return [high, small - (high - large)];
 }
 
+export function wideSum([aHigh, aLow]: Wide, [bHigh, bLow]: Wide): Wide {
+  'use kernel';
+  const [high, low] = exactSum(aHigh, bHigh);
+  return exactSum(high, low + aLow + bLow);
+}
+
 export function exactProduct(a: number, b: number): Wide {
   'use kernel';
   const high = a * b;

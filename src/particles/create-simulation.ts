@@ -7,7 +7,7 @@ import type { Frame } from '../formats/frame.ts';
 import { Engine } from './engine/engine.ts';
 import { BaseRecord, recordSchema } from './engine/record.ts';
 import type { BoundForce, Force } from './forces/force.ts';
-import { contactRange, interactionOf, isGranular } from './forces/interaction.ts';
+import { contactRange, interactionOf } from './forces/interaction.ts';
 import { check, wholeFrom } from './options.ts';
 import { type Scene, scene as checked } from './scene.ts';
 import { Simulation } from './simulation.ts';
@@ -80,8 +80,6 @@ async function start(scene: Scene, device: Device, ownsDevice: boolean, tileCoun
   }
 
   requireOneImage(system, interaction, fields);
-  if (onGpu && (isGranular(interaction) || system.mirrors))
-    throw new TypeError('grains, walls and reflecting sides run on the js, wasm and native devices, and not on webgpu');
 
   const range = Math.max(interaction.cutoff, contactRange(interaction, fields));
   const setup = {

@@ -8,14 +8,17 @@ import { type Program, sequence } from '../../../program/program.ts';
 import { type Partition, partition, tileCountFor } from '../../../tiles/partition.ts';
 import { halfShellOf } from '../../../tiles/peers.ts';
 import type { Region } from '../../../tiles/space.ts';
+import { isGranular } from '../../forces/interaction.ts';
 import { type FlatFields, wrapAll } from '../../system.ts';
-import type { Backend, Setup, Totals } from '../backend.ts';
-import { requireSane, runUntil, simulationError } from '../failure.ts';
+import type { Backend, Histories, Setup, Totals } from '../backend.ts';
+import { requireFiniteTorque, requireSane, runUntil, simulationError } from '../failure.ts';
 import type { Heat } from '../maxwell.ts';
 import { Bodies } from './bodies.ts';
 import { vectorBy } from './fixed.ts';
-import { STUCK } from './integrate.ts';
+import { byPoints } from './forces.ts';
+import { OUT_OF_ROOM, STUCK } from './integrate.ts';
 import { CRAMPED } from './lists.ts';
+import type { Traverse } from './neighbours.ts';
 import { Cut, cutsOf, outputting } from './outputs.ts';
 import { type Allocate, Stepper } from './stepper.ts';
 import { drawVelocities } from './velocities.ts';
@@ -37,19 +40,18 @@ export class GpuBackend implements Backend {
   private points: DeviceBuffer<typeof vec3> | undefined;
   private tiling: { partition: Partition; cuts: DeviceBuffer<typeof Cut>; tiles: DeviceBuffer<typeof i32> } | undefined;
 
-  private constructor(setup: Setup, bodies: Bodies, own: Allocate, dispose: () => void) {
+  private constructor(setup: Setup, bodies: Bodies, own: Allocate, dispose: () => void, traverse: Traverse) {
     this.setup = setup;
     this.bodies = bodies;
     this.own = own;
     this.dispose = dispose;
-    this.stepper = new Stepper(setup, bodies, own);
+    this.stepper = new Stepper(setup, bodies, own, traverse);
     this.outputs = outputting(bodies.buffer.schema);
   }
 
   static async place(setup: Setup, fields: FlatFields): Promise<GpuBackend> {
-    const { space } = setup.system;
-    halfShellOf({ space, regions: [], cuts: [] }, setup.interaction.cutoff);
-    const bodies = new Bodies(setup);
+    const traverse = isGranular(setup.interaction) ? (await import('./grains/traversal.ts')).byGrains : byPoints;
+    const bodies = new Bodies(setup, fields);
     const buffers: { dispose(): void }[] = [bodies.buffer];
     const own: Allocate = (schema, length) => {
       const buffer = setup.device.buffer(schema, length);
@@ -60,8 +62,9 @@ export class GpuBackend implements Backend {
       for (const buffer of buffers.splice(0)) buffer.dispose();
     };
     try {
+      halfShellOf({ space: setup.system.space, regions: [], cuts: [] }, bodies.range);
       await bodies.fill(fields);
-      return new GpuBackend(setup, bodies, own, dispose);
+      return new GpuBackend(setup, bodies, own, dispose, traverse);
     } catch (error) {
       dispose();
       throw error;
@@ -70,7 +73,7 @@ export class GpuBackend implements Backend {
 
   async start(heat?: Heat): Promise<void> {
     const { stepper, setup, bodies } = this;
-    await setup.device.compile(sequence(stepper.vet(), stepper.steps(false, 1), stepper.measure()));
+    await setup.device.compile(sequence(stepper.vet(), stepper.steps(false, 1), stepper.traversal.measure()));
     if (heat) await bodies.write('velocity', await drawVelocities(setup, bodies.masses, heat));
     await this.run(stepper.rebuild());
   }
@@ -89,15 +92,18 @@ export class GpuBackend implements Backend {
       while (!(await this.run(sequence(program, this.publishing())))) {
         const [{ opened }] = await stepper.buffers.counters.read();
         this.step = from + ((opened - from) | 0);
-        await this.unstick(this.step > from ? 2 : 1);
-        program = stepper.steps(this.step > from, to - this.step);
+        const crowded = ((await stepper.buffers.stuck.read())[0] & OUT_OF_ROOM) !== 0;
+        if (crowded) await Promise.all([stepper.traversal.makeRoom?.(), stepper.buffers.stuck.write([0])]);
+        else await this.unstick(this.step > from ? 2 : 1);
+        const again = crowded ? stepper.traversal.applyForces(true) : sequence();
+        program = sequence(again, stepper.steps(this.step > from, to - this.step));
       }
       [this.step, this.vetted] = [to, true];
     }
   }
 
   async measure(): Promise<Totals> {
-    await this.setup.device.run(this.stepper.measure());
+    await this.setup.device.run(this.stepper.traversal.measure());
     return (await this.stepper.buffers.totals.read())[0];
   }
 
@@ -113,7 +119,11 @@ export class GpuBackend implements Backend {
   async write(name: string, values: ArrayLike<number>): Promise<void> {
     await this.bodies.write(name, values);
     this.vetted = false;
-    if (name === 'position') await this.run(sequence(this.stepper.rebuild(), this.publishing()));
+    if (name === 'position' || name === 'radius') await this.run(sequence(this.stepper.rebuild(), this.publishing()));
+  }
+
+  async histories(): Promise<Histories | undefined> {
+    return this.stepper.traversal.histories?.();
   }
 
   async tiles(): Promise<readonly Region[]> {
@@ -150,10 +160,11 @@ export class GpuBackend implements Backend {
     const { system, timestep, halfKick, longestStride } = this.setup;
     const { bodies, stepper } = this;
     const [velocities, next] = [0, 1].map(() => new Float64Array(3 * system.count));
-    const forces = new Float32Array(next.length);
+    const [forces, torques] = [0, 1].map(() => new Float32Array(next.length));
     await Promise.all([
       bodies.read('velocity', velocities),
       bodies.read('force', forces),
+      this.setup.interaction.spheres && bodies.read('torque', torques),
       stepper.buffers.stuck.write([0]),
     ]);
     for (const [row, id] of system.ids.entries()) {
@@ -162,6 +173,11 @@ export class GpuBackend implements Backend {
       next.set([velocity.x, velocity.y, velocity.z], 3 * row);
       try {
         requireSane(this.step, id, acceleration, velocity.mul(timestep), longestStride);
+        requireFiniteTorque(
+          this.step,
+          id,
+          vectorBy((_, k) => torques[3 * row + k]),
+        );
       } catch (error) {
         throw simulationError((error as Error).message);
       }

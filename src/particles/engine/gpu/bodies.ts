@@ -3,16 +3,20 @@
 import { nextTask } from '#threads';
 import type { DeviceBuffer, FlatField } from '../../../data/buffer.ts';
 import type { TypedArray } from '../../../data/layout.ts';
+import type { Value } from '../../../data/schema.ts';
 import { AXES, type Axis } from '../../../tiles/space.ts';
+import { contactRange } from '../../forces/interaction.ts';
 import { type FlatFields, inSpace, rankOf, widthOf } from '../../system.ts';
 import type { Setup } from '../backend.ts';
 import { DEFAULTS } from '../record.ts';
 import { pickRows, putRows } from '../rows.ts';
 import { type ByAxis, byAxis, type Fixed, fixedOf, ticksOf } from './fixed.ts';
 import { SKIN } from './grid.ts';
+import type { Mirrors } from './integrate.ts';
 import {
   coordinateOf,
   holds,
+  MOST_TICKS,
   openRange,
   periodicRange,
   positionOf,
@@ -29,22 +33,35 @@ const MASSES = { least: 1e-37, most: 1e37 } as const;
 export class Bodies {
   readonly buffer: DeviceBuffer<BodySchema>;
   ranges: ByAxis<Range>;
+  /** No law reaches further between two centres. Smaller radii do not shorten it, so the cells never get more. */
+  range: number;
   private velocityTicks: ByAxis<number>;
   /** In id order, as they were given. The GPU has them as f32s. */
   readonly masses: Float64Array;
   private readonly setup: Setup;
 
-  constructor(setup: Setup) {
+  constructor(setup: Setup, fields: FlatFields) {
     this.setup = setup;
+    this.range = Math.max(setup.interaction.cutoff, contactRange(setup.interaction, fields));
     this.masses = new Float64Array(setup.system.count);
     this.ranges = this.rangesFor([]);
     this.velocityTicks = this.velocityTicksFor([]);
-    this.buffer = setup.device.buffer(bodySchema(setup.interaction.fields), setup.system.count);
+    this.buffer = setup.device.buffer(bodySchema(setup.interaction), setup.system.count);
   }
 
   get rulers(): ByAxis<Ruler> {
     const { timestep, halfKick } = this.setup;
     return byAxis((axis) => rulerOf(this.ranges[axis], this.velocityTicks[axis], timestep, halfKick));
+  }
+
+  get mirrors(): Value<typeof Mirrors> {
+    const [{ mirrors }, { rulers }] = [this.setup.system, this];
+    return byAxis((axis) => {
+      const { zero, tick } = rulers[axis];
+      const at = (side: number): Fixed =>
+        fixedOf(Math.max(-2 * MOST_TICKS, Math.min((side - zero) / tick, 2 * MOST_TICKS)));
+      return { low: at(mirrors?.low[axis] ?? -Infinity), high: at(mirrors?.high[axis] ?? Infinity) };
+    });
   }
 
   /** `fields` has the ids, and its rows may be in any order. */
@@ -64,6 +81,15 @@ export class Bodies {
     if (name === 'id') return into.set(this.setup.system.ids);
     const field = this.fieldOf(name);
     const [rows, values] = await Promise.all([this.rows(), field.read()]);
+    if (this.isWide(name)) {
+      const rests = await this.buffer.field('rests').field(name).read();
+      return putRows(
+        Float64Array.from(values, (value, k) => value + rests[k]),
+        rows,
+        widthOf(field.schema),
+        into,
+      );
+    }
     if (name !== 'position' && name !== 'velocity') return putRows(values, rows, widthOf(field.schema), into);
     for (const [index, axis] of AXES.entries()) {
       const ruler = this.rulers[axis];
@@ -88,7 +114,14 @@ export class Bodies {
       return this.writeVelocities(values, rows);
     }
     const field = this.fieldOf(name);
-    return field.write(pickRows(values, rows, widthOf(field.schema)));
+    const picked = pickRows(values, rows, widthOf(field.schema));
+    if (name === 'radius') this.range = Math.max(this.range, contactRange(this.setup.interaction, { radius: picked }));
+    if (this.isWide(name))
+      await this.buffer
+        .field('rests')
+        .field(name)
+        .write(picked.map((value) => value - Math.fround(value)));
+    return field.write(picked);
   }
 
   /** Makes room for the particles, which have `velocities`, to take a step at `next`. No range gets narrower. */
@@ -113,7 +146,7 @@ export class Bodies {
     return byAxis((axis, index) =>
       Number.isFinite(low[axis])
         ? periodicRange(low[axis], high[axis])
-        : openRange(...boundsOf(positions, index), (1 + SKIN) * this.setup.interaction.cutoff),
+        : openRange(...boundsOf(positions, index), (1 + SKIN) * this.range),
     );
   }
 
@@ -142,8 +175,13 @@ export class Bodies {
     return this.fieldOf('velocity').write(wordsOf(values, rows, (value, axis) => fixedOf(value / ticks[axis])));
   }
 
+  private isWide(name: string): name is 'radius' | 'angularVelocity' {
+    return this.setup.interaction.spheres && (name === 'radius' || name === 'angularVelocity');
+  }
+
   private fieldOf(name: string): FlatField {
-    if (name === 'position' || name === 'velocity' || name === 'force') return this.buffer.field(name);
+    if (Object.hasOwn(this.buffer.schema.fields, name) && !Object.hasOwn(this.setup.interaction.fields, name))
+      return this.buffer.field(name as 'force');
     return this.buffer.field('fields').field(name as 'id');
   }
 

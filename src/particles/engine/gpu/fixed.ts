@@ -5,6 +5,7 @@
 
 import { i32, real, type Schema, type StructSchema, struct, type Value } from '../../../data/schema.ts';
 import { type Vec3, vec3 } from '../../../data/vector.ts';
+import { exactSum, type Wide, wideSum } from '../../../math/wide.ts';
 import type { Axis } from '../../../tiles/space.ts';
 
 export const Fixed = struct({ high: i32, low: i32 });
@@ -44,6 +45,18 @@ export function fixedOf(ticks: number): Fixed {
 export function ticksOf({ high, low }: Fixed): number {
   'use kernel';
   return real(high) - real(low >> 31) + real(low) / TURN;
+}
+
+/** Three runs of its bits each fit an f32. */
+export function wideTicksOf({ high, low }: Fixed): Wide {
+  'use kernel';
+  const middle = ((high & 255) << 16) | (low >>> 16);
+  return wideSum(exactSum(real(high & -256), real(middle) / 2 ** 16), [real(low & 65535) / TURN, 0]);
+}
+
+export function minus(a: Fixed, b: Fixed): Fixed {
+  'use kernel';
+  return { high: (a.high - b.high - Number(isLower(a.low, b.low))) | 0, low: (a.low - b.low) | 0 };
 }
 
 export function plus(a: Fixed, b: Fixed): Fixed {

@@ -5,18 +5,30 @@
  */
 
 import { atomic, inOut, input, output } from '../../../data/access.ts';
-import { bool, i32, real, type Value } from '../../../data/schema.ts';
+import { bool, i32, real, struct, type Value } from '../../../data/schema.ts';
 import type { Vec3 } from '../../../data/vector.ts';
 import { bitsOfSingle } from '../../../math/bits.ts';
+import { wideSum } from '../../../math/wide.ts';
 import { kernel } from '../../../program/kernel.ts';
 import type { Axis } from '../../../tiles/space.ts';
+import { isGranular } from '../../forces/interaction.ts';
 import { SAFE_SHARE } from '../backend.ts';
-import { byAxis, fixedOf, plus, shifted, ticksOf, vectorBy } from './fixed.ts';
+import { inertiaOf } from '../motion.ts';
+import { byAxis, Fixed, fixedOf, minus, plus, shifted, threeOf, ticksOf, vectorBy } from './fixed.ts';
 import { Grid, placeOf, separationOf } from './grid.ts';
 import { MOST_TICKS, Rulers } from './ruler.ts';
-import { Anchor, type Body, type Build, Counters, slotOf, velocityOf } from './schemas.ts';
+import { Anchor, type Body, type BodySchema, type Build, Counters, slotOf, velocityOf } from './schemas.ts';
 
 export const STUCK = 'a particle is stuck';
+
+/** The bits of `stuck`: a move is not sane or leaves the ranges, or a history had no room. */
+export const OUT_OF_RANGE = 1;
+export const OUT_OF_ROOM = 2;
+
+/** The sides that reflect, as positions. One that does not lies beyond any particle. */
+export const Mirrors = threeOf(struct({ low: Fixed, high: Fixed }));
+
+const STILL = Object.freeze({ high: 0, low: 0 });
 
 interface Move {
   readonly rulers: Value<typeof Rulers>;
@@ -38,8 +50,13 @@ export function canMove(body: Body, force: Vec3, { rulers, kicks, slowness }: Mo
   return fits('x') && fits('y') && fits('z') && isBelow(haste.lengthSquared(), 1);
 }
 
-export function integrating({ Body, Slot, interaction }: Build) {
-  const pairs = interaction.cutoff > 0;
+export function canTurn({ torque, fields }: Body): boolean {
+  'use kernel';
+  return isBelow(torque.abs().sum() / inertiaOf(fields), Infinity);
+}
+
+export function integrating({ Body, Slot, interaction, pairs, mirrored }: Build) {
+  const [{ spheres }, granular] = [interaction, isGranular(interaction)];
   const readsVelocity = Object.hasOwn(interaction.traits, 'velocity');
   const parameters = {
     bodies: inOut(Body),
@@ -53,6 +70,8 @@ export function integrating({ Body, Slot, interaction }: Build) {
     closes: bool,
     opens: bool,
     timestep: real,
+    halfKick: real,
+    mirrors: Mirrors,
     skin: real,
   };
   const integrate = kernel(parameters, (i, given) => {
@@ -61,20 +80,27 @@ export function integrating({ Body, Slot, interaction }: Build) {
     if (given.stuck[0] !== 0) throw new Error(STUCK);
     const body = bodies[i];
     const acceleration = body.force.div(body.fields.mass);
-    const velocity = byAxis((axis) => {
+    const kicked = byAxis((axis) => {
       const kick = fixedOf(acceleration[axis] * rulers[axis].kick);
       const closed = plus(body.velocity[axis], { high: closes ? kick.high : 0, low: closes ? kick.low : 0 });
       return plus(closed, { high: opens ? kick.high : 0, low: opens ? kick.low : 0 });
     });
-    body.velocity = velocity;
-    if (readsVelocity) slots[i].traits.velocity = velocityOf({ velocity }, rulers);
-    if (!opens) return;
-    const position = byAxis((axis) => plus(body.position[axis], shifted(velocity[axis], rulers[axis].power)));
+    if (spheres) turn(body, given.halfKick, closes, opens);
+    const next = byAxis((axis) => {
+      const drifted = plus(body.position[axis], shifted(kicked[axis], rulers[axis].power));
+      const moved = { position: opens ? drifted : { ...body.position[axis] }, velocity: kicked[axis] };
+      return mirrored && rulers[axis].open ? reflected(moved, given.mirrors[axis]) : moved;
+    });
+    const [position, velocity] = [byAxis((axis) => next[axis].position), byAxis((axis) => next[axis].velocity)];
     body.position = position;
+    body.velocity = velocity;
+    if (granular) slots[i] = slotOf(body, rulers, grid);
+    else if (readsVelocity) slots[i].traits.velocity = velocityOf({ velocity }, rulers);
+    if (!opens) return;
     if (i === 0) given.counters[0].opened += 1;
     if (!pairs) return;
     const place = placeOf(position, grid);
-    slots[i].place = place;
+    if (!granular) slots[i].place = place;
     // Places wrap, so they would not show a long stride.
     const stride = velocityOf({ velocity }, rulers).mul(given.timestep);
     const moved = separationOf(place, given.anchors[i].place, grid);
@@ -86,7 +112,8 @@ export function integrating({ Body, Slot, interaction }: Build) {
     { bodies: input(Body), rulers: Rulers, kicks: real, slowness: real, stuck: atomic(i32) },
     (i, given) => {
       'use kernel';
-      if (!canMove(given.bodies[i], given.bodies[i].force, given)) given.stuck[0] |= 1;
+      if (!canMove(given.bodies[i], given.bodies[i].force, given) || (spheres && !canTurn(given.bodies[i])))
+        given.stuck[0] |= OUT_OF_RANGE;
     },
   );
 
@@ -99,6 +126,35 @@ export function integrating({ Body, Slot, interaction }: Build) {
     },
   );
   return { integrate, vet, post };
+}
+
+/** Kicks the angular velocity. The two half kicks are added one at a time, as when the step stops between them. */
+function turn({ torque, fields, rests }: Value<BodySchema>, halfKick: number, closes: boolean, opens: boolean): void {
+  'use kernel';
+  const kick = torque.mul(halfKick / inertiaOf(fields));
+  for (let kicks = Number(closes) + Number(opens); kicks > 0; kicks--) {
+    const spin = byAxis((axis) =>
+      wideSum([fields.angularVelocity[axis], rests.angularVelocity[axis]], [kick[axis], 0]),
+    );
+    fields.angularVelocity = vectorBy((axis) => spin[axis][0]);
+    rests.angularVelocity = vectorBy((axis) => spin[axis][1]);
+  }
+}
+
+/** As `reflect` does for floats. */
+function reflected(
+  { position, velocity }: { readonly position: Fixed; readonly velocity: Fixed },
+  { low, high }: { readonly low: Fixed; readonly high: Fixed },
+): { position: Fixed; velocity: Fixed } {
+  'use kernel';
+  const isBehind = (a: Fixed, b: Fixed): boolean => minus(a, b).high < 0;
+  if (!isBehind(position, low) && !isBehind(high, position)) return { position, velocity };
+  const mirror = { ...(isBehind(position, low) ? low : high) };
+  const image = plus(mirror, minus(mirror, position));
+  return {
+    position: { ...(isBehind(image, low) ? low : isBehind(high, image) ? high : image) },
+    velocity: minus(STILL, velocity),
+  };
 }
 
 /** Whether a number is smaller in size than `limit`. It goes by the bits, since a GPU may assume that there is no NaN. */

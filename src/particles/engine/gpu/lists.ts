@@ -11,7 +11,7 @@ import { atomic, inOut, input, output, scatter } from '../../../data/access.ts';
 import { i32, real, struct } from '../../../data/schema.ts';
 import { kernel } from '../../../program/kernel.ts';
 import { bucketOf, forCellsAround, Grid, sameCell, separationOf } from './grid.ts';
-import { Anchor, type Build, Counters } from './schemas.ts';
+import { Anchor, type Build, Counters, rangeBetween } from './schemas.ts';
 
 export const BLOCK = 32;
 export const UNLISTED = -1;
@@ -29,7 +29,7 @@ export const checkRoom = kernel({ counters: input(Counters), enough: i32 }, (_, 
   if (counters[0].demand > enough) throw new Error(CRAMPED);
 });
 
-export function listing({ Body, hashed, small }: Build) {
+export function listing({ Body, Slot, hashed, small, interaction: { spheres } }: Build) {
   const allot = kernel(
     { bodies: input(Body), room: i32, counters: atomic(Counters), blocks: output(Block) },
     (block, { bodies, room, counters, blocks }) => {
@@ -50,10 +50,14 @@ export function listing({ Body, hashed, small }: Build) {
     lists: scatter(i32),
     counters: scatter(Counters),
     grid: Grid,
-    reach: real,
+    slots: input(Slot),
+    cutoff: real,
+    gap: real,
+    skin: real,
   };
-  const search = kernel(parameters, (i, { bodies, anchors, starts, blocks, lists, counters, grid, reach }) => {
+  const search = kernel(parameters, (i, given) => {
     'use kernel';
+    const { bodies, slots, anchors, starts, blocks, lists, counters, grid } = given;
     const [place, home] = [[...anchors[i].place], { ...anchors[i].cell }];
     const block = blocks[Math.floor(i / BLOCK)];
     const [first, tiers] = [block.first + (i % BLOCK), block.tiers];
@@ -62,6 +66,7 @@ export function listing({ Body, hashed, small }: Build) {
       const bucket = bucketOf(cell, grid);
       const end = starts[bucket + 1];
       for (let j = starts[bucket]; j < end; j++) {
+        const reach = rangeBetween(slots[i], slots[j], given, spheres) + given.skin;
         if (separationOf(place, anchors[j].place, grid).lengthSquared() >= reach * reach) continue;
         if ((j === i && !small) || (hashed && !sameCell(anchors[j].cell, cell))) continue;
         if (found < tiers) lists[first + found * BLOCK] = j;

@@ -6,7 +6,8 @@
  */
 
 import { bool, i32, real, struct, type Value } from '../../../data/schema.ts';
-import { Fixed, fixedOf, plus, precedes, TURN, threeOf, ticksOf } from './fixed.ts';
+import { wideProduct, wideSum } from '../../../math/wide.ts';
+import { Fixed, fixedOf, plus, precedes, TURN, threeOf, ticksOf, wideTicksOf } from './fixed.ts';
 
 export interface Range {
   /** The place that a position of 0 stands for. It is the origin where that is near, which keeps the most digits. */
@@ -20,6 +21,9 @@ export interface Range {
 export const Ruler = struct({
   zero: real,
   tick: real,
+  /** What those two lose in rounding to f32s. */
+  zeroRest: real,
+  tickRest: real,
   /** The highest position, as an unsigned number. Those above it lie below `zero`. */
   last: Fixed,
   open: bool,
@@ -74,6 +78,8 @@ export function rulerOf(range: Range, velocityTick: number, timestep: number, ha
   return {
     zero,
     tick,
+    zeroRest: zero - Math.fround(zero),
+    tickRest: tick - Math.fround(tick),
     last: plus(positionOf(low, { zero, tick }), { high: -1, low: -1 }),
     open,
     velocityTick,
@@ -91,8 +97,21 @@ export function positionOf(coordinate: number, { zero, tick }: Pick<Ruler, 'zero
 
 export function coordinateOf(position: Fixed, { zero, tick, last }: Ruler): number {
   'use kernel';
-  const turns = Number(position.high < 0) - Number(precedes(last, position));
-  return zero + (ticksOf(position) + real(turns) * TURN) * tick;
+  return zero + (ticksOf(position) + turnsOf(position, last) * TURN) * tick;
+}
+
+/** What the f32 `coordinate` lacks of the position that it was worked out from. */
+export function remainderOf(position: Fixed, coordinate: number, ruler: Ruler): number {
+  'use kernel';
+  const ticks = wideSum(wideTicksOf(position), [turnsOf(position, ruler.last) * TURN, 0]);
+  const exact = wideSum(wideProduct(ticks, [ruler.tick, ruler.tickRest]), [ruler.zero, ruler.zeroRest]);
+  return wideSum(exact, [-coordinate, 0])[0];
+}
+
+/** How many spans take a signed position into the box. */
+function turnsOf(position: Fixed, last: Fixed): number {
+  'use kernel';
+  return real(Number(position.high < 0) - Number(precedes(last, position)));
 }
 
 /** The least power of two of `unit` in which `size` is at most `MOST_TICKS`. */

@@ -41,7 +41,7 @@ export function sorting({ Body, Slot }: Build) {
       const [from, to] = [starts[bucket], starts[bucket + 1]];
       let at = from;
       for (let k = from; k < to; k++) at += Number(members[k] < row);
-      sorted[at] = bodies[i];
+      sorted[at] = bodies[i] as never;
     },
   );
   const settle = kernel(
@@ -57,7 +57,7 @@ export function sorting({ Body, Slot }: Build) {
     (i, { sorted, rulers, grid, bodies, slots, anchors, stale }) => {
       'use kernel';
       const slot = slotOf(sorted[i], rulers, grid);
-      bodies[i] = sorted[i];
+      bodies[i] = sorted[i] as never;
       slots[i] = slot;
       anchors[i] = { place: slot.place, cell: cellOf(sorted[i].position, grid) };
       if (i === 0) stale[0] = 0;

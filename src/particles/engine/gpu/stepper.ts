@@ -11,11 +11,11 @@ import { type Program, repeat, sequence, when } from '../../../program/program.t
 import { AXES } from '../../../tiles/space.ts';
 import type { Setup } from '../backend.ts';
 import type { Bodies } from './bodies.ts';
-import { Totals, traversing } from './forces.ts';
 import { type Buckets, bucketsFor, gridOf, SKIN } from './grid.ts';
 import { integrating } from './integrate.ts';
 import { BLOCK, Block, checkRoom, listing } from './lists.ts';
-import { Anchor, type Build, Counters, slotSchema } from './schemas.ts';
+import { Totals, type Traversal, type Traverse } from './neighbours.ts';
+import { Anchor, type Build, Counters, remembers, slotSchema } from './schemas.ts';
 import { sorting, Ticket } from './sort.ts';
 
 /** The lists take no more than this, nor more than one buffer can hold. */
@@ -26,6 +26,8 @@ const GROWTH = 1.25;
 
 export class Stepper {
   readonly buffers: ReturnType<typeof buffersFor>;
+  readonly traversal: Traversal;
+  private readonly pairs: boolean;
   private readonly setup: Setup;
   private readonly bodies: Bodies;
   private readonly buckets: Buckets;
@@ -34,22 +36,29 @@ export class Stepper {
   private readonly mostTiers: number;
 
   /** `own` makes a buffer that its owner will dispose of. */
-  constructor(setup: Setup, bodies: Bodies, own: Allocate) {
+  constructor(setup: Setup, bodies: Bodies, own: Allocate, traverse: Traverse) {
     const { device, system, interaction } = setup;
     this.setup = setup;
     this.bodies = bodies;
-    this.buckets = bucketsFor(bodies.ranges, interaction.cutoff, system.count);
-    const { axes } = gridOf(bodies.ranges, interaction.cutoff, this.buckets);
+    this.buckets = bucketsFor(bodies.ranges, bodies.range, system.count);
+    const { axes } = gridOf(bodies.ranges, bodies.range, this.buckets);
+    this.pairs = bodies.range > 0;
+    const resizable = interaction.gap > -Infinity && Object.keys(interaction.pairStates).length === 0;
     const build = {
       Body: bodies.buffer.schema,
-      Slot: slotSchema(interaction.traits),
+      Slot: slotSchema(interaction),
       interaction,
+      pairs: this.pairs,
+      remembers: remembers(interaction),
+      mirrored: system.mirrors !== undefined,
       hashed: this.buckets.hashed,
-      small: AXES.some((axis) => axes[axis].images > 0),
+      // Radii can grow, and a box that is too small for a history is refused.
+      small: AXES.some((axis) => axes[axis].images > 0 || (resizable && !bodies.ranges[axis].open)),
       tabled: layoutOf(interaction.Parameters, 'mixed').columns.some(({ width }) => width > 1),
     };
     this.kernels = kernelsFor(build);
     this.buffers = buffersFor(own, build, system.count, this.buckets);
+    this.traversal = traverse(build, setup, () => this.all(), own);
     this.scanCounts = scan(this.buffers.counts, this.buffers.starts, { allocate: own });
     const { maxStorageBufferBindingSize = Infinity, maxBufferSize = Infinity } = device.gpuDevice?.limits ?? {};
     // A buffer opens with a few words of its own.
@@ -59,7 +68,7 @@ export class Stepper {
 
   /** Sorts and lists particles that the host has moved. The second search has the true counts to go by. */
   rebuild(): Program {
-    return this.setup.interaction.cutoff > 0 ? sequence(this.sort(), this.list(), this.list()) : sequence();
+    return sequence(...(this.pairs ? [this.sort(), this.list(), this.list()] : []), this.afterSearch());
   }
 
   /** Lists the neighbours as they were at the last sort, so it may run at any time. */
@@ -85,7 +94,7 @@ export class Stepper {
   refresh(): Program {
     return sequence(
       this.kernels.post.over(this.setup.system.count, this.all()),
-      this.applyForces(0),
+      this.traversal.applyForces(false),
       this.integrate(false, false),
     );
   }
@@ -97,9 +106,10 @@ export class Stepper {
   /** Closes the step that is open, if `closes`, and then takes `count` whole ones. */
   steps(closes: boolean, count: number): Program {
     if (count === 0) return this.integrate(closes, false);
-    const rebuild =
-      this.setup.interaction.cutoff > 0 ? when(this.buffers.stale, sequence(this.sort(), this.list())) : sequence();
-    const forces = sequence(rebuild, this.applyForces(2));
+    const rebuild = this.pairs
+      ? when(this.buffers.stale, sequence(this.sort(), this.list(), this.afterSearch()))
+      : sequence();
+    const forces = sequence(rebuild, this.traversal.applyForces(true));
     return sequence(
       this.integrate(closes, true),
       repeat(count - 1, sequence(forces, this.integrate(true, true))),
@@ -108,10 +118,8 @@ export class Stepper {
     );
   }
 
-  /** Fills `totals`. */
-  measure(): Program {
-    const { system, interaction } = this.setup;
-    return this.kernels.measure.over(system.count, { ...this.all(), parameters: interaction.values() });
+  private afterSearch(): Program {
+    return this.traversal.afterSearch?.() ?? sequence();
   }
 
   private sort(): Program {
@@ -130,37 +138,43 @@ export class Stepper {
     return this.kernels.integrate.over(this.setup.system.count, { ...this.all(), closes, opens });
   }
 
-  private applyForces(kicks: number): Program {
-    const { system, interaction } = this.setup;
-    return this.kernels.apply.over(system.count, { ...this.all(), kicks, parameters: interaction.values() });
+  private all(): Common {
+    return commonOf(this.setup, this.bodies, this.buffers, this.buckets);
   }
+}
 
-  /** Each kernel takes what it names. */
-  private all() {
-    const { interaction, timestep, longestStride } = this.setup;
-    const { buffer, rulers, ranges } = this.bodies;
-    return {
-      ...this.buffers,
-      bodies: buffer,
-      rulers,
-      grid: gridOf(ranges, interaction.cutoff, this.buckets),
-      room: this.buffers.lists.length / BLOCK,
-      reach: (1 + SKIN) * interaction.cutoff,
-      skin: SKIN * interaction.cutoff,
-      timestep,
-      slowness: timestep / (0.999 * longestStride),
-    };
-  }
+export type Common = ReturnType<typeof commonOf>;
+
+/** Each kernel takes what it names. */
+function commonOf(setup: Setup, bodies: Bodies, buffers: ReturnType<typeof buffersFor>, buckets: Buckets) {
+  const { interaction, timestep, halfKick, longestStride } = setup;
+  const { buffer, rulers, mirrors, ranges, range } = bodies;
+  return {
+    ...buffers,
+    bodies: buffer,
+    rulers,
+    mirrors,
+    grid: gridOf(ranges, range, buckets),
+    room: buffers.lists.length / BLOCK,
+    parameters: interaction.values(),
+    cutoff: interaction.cutoff,
+    // A GPU may have no infinities.
+    gap: Math.max(interaction.gap, -1e37),
+    skin: SKIN * range,
+    timestep,
+    halfKick,
+    slowness: timestep / (0.999 * longestStride),
+  };
 }
 
 export type Allocate = <S extends Schema>(schema: S, length: number) => DeviceBuffer<S>;
 
 function kernelsFor(build: Build) {
-  return { ...sorting(build), ...listing(build), ...traversing(build), ...integrating(build) };
+  return { ...sorting(build), ...listing(build), ...integrating(build) };
 }
 
-function buffersFor(own: Allocate, { Body, Slot, interaction }: Build, count: number, buckets: Buckets) {
-  const sorted = interaction.cutoff > 0 ? count : 0;
+function buffersFor(own: Allocate, { Body, Slot, interaction, pairs }: Build, count: number, buckets: Buckets) {
+  const sorted = pairs ? count : 0;
   return {
     slots: own(Slot, count),
     anchors: own(Anchor, sorted),
