@@ -22,6 +22,20 @@ import { runCases } from './cases.ts';
 const range = (length: number) => Array.from({ length }, (_, k) => k);
 
 onEveryDevice((open, kind) => {
+  test('a struct inside an element can be replaced, and then read through that element', async () => {
+    const Span = struct({ ends: struct({ low: i32, high: i32 }), width: i32 });
+    const widen = kernel({ spans: inOut(Span) }, (i, { spans }) => {
+      'use kernel';
+      const span = spans[i];
+      span.ends = { low: span.ends.low - 1, high: span.ends.high + 1 };
+      span.width = span.ends.high - span.ends.low;
+    });
+    const device = await open();
+    const spans = device.buffer(Span, [{ ends: { low: 2, high: 5 }, width: 0 }]);
+    await device.run(widen.over(1, { spans }));
+    expect(await spans.read()).toEqual([{ ends: { low: 1, high: 6 }, width: 5 }]);
+  });
+
   test('a lane that is switched off never fails, however wild its index', async () => {
     const device = await open();
     const guarded = kernel(

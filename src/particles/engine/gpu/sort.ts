@@ -57,9 +57,9 @@ export function sorting({ Body, Slot }: Build) {
     (i, { sorted, rulers, grid, bodies, slots, anchors, stale }) => {
       'use kernel';
       const slot = slotOf(sorted[i], rulers, grid);
-      bodies[i] = sorted[i] as never;
       slots[i] = slot;
       anchors[i] = { place: slot.place, cell: cellOf(sorted[i].position, grid) };
+      bodies[i] = sorted[i] as never;
       if (i === 0) stale[0] = 0;
     },
   );
