@@ -5,6 +5,7 @@ import { createDevice } from '../devices/create-device.ts';
 import { Device } from '../devices/device.ts';
 import type { Frame } from '../formats/frame.ts';
 import { Engine } from './engine/engine.ts';
+import { HeldValues } from './engine/held-values.ts';
 import { BaseRecord, recordSchema } from './engine/record.ts';
 import type { BoundForce, Force } from './forces/force.ts';
 import { contactRange, interactionOf } from './forces/interaction.ts';
@@ -82,12 +83,13 @@ async function start(scene: Scene, device: Device, ownsDevice: boolean, tileCoun
   requireOneImage(system, interaction, fields);
 
   const range = Math.max(interaction.cutoff, contactRange(interaction, fields));
+  const values = new HeldValues(interaction);
   const setup = {
     device,
     system,
     Record,
     tileCount,
-    interaction,
+    interaction: values.interaction,
     timestep,
     halfKick: timestep / (2 * units.kinetic),
     longestStride: range > 0 ? RUNAWAY_CROSSINGS * Math.max(range, sizeOf(frame)) : 1e150,
@@ -96,7 +98,7 @@ async function start(scene: Scene, device: Device, ownsDevice: boolean, tileCoun
   const Backend = onGpu
     ? (await import('./engine/gpu/backend.ts')).GpuBackend
     : (await import('./engine/cpu/backend.ts')).CpuBackend;
-  const engine = new Engine(await Backend.place(setup, fields), interaction);
+  const engine = new Engine(await Backend.place(setup, fields), values);
   const kinetic = (degreesOfFreedom(system.count) * units.boltzmann * (velocities?.temperature ?? 0)) / units.kinetic;
   try {
     await engine.start(velocities && { seed: velocities.seed ?? 1, kinetic });

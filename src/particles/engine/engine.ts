@@ -1,24 +1,22 @@
 /** What stepping means on every device: counting steps, keeping forces up to date, and staying stopped after a failure. */
 
-import { fingerprintOf } from '../../data/image.ts';
 import type { TypedArray } from '../../data/layout.ts';
-import { isTarget } from '../../data/objects.ts';
-import type { Interaction } from '../forces/interaction.ts';
 import type { Backend, Totals } from './backend.ts';
+import type { HeldValues } from './held-values.ts';
 import type { Heat } from './maxwell.ts';
 
 export class Engine {
   step = 0;
   readonly backend: Backend;
-  private readonly interaction: Interaction;
+  private readonly values: HeldValues;
   /** The parameters that the forces were worked out with. Undefined when the particles have been changed since. */
   private forcesFor: string | undefined;
   /** What stopped a step half way. The particles can still be read. */
   private failure: unknown;
 
-  constructor(backend: Backend, interaction: Interaction) {
+  constructor(backend: Backend, values: HeldValues) {
     this.backend = backend;
-    this.interaction = interaction;
+    this.values = values;
   }
 
   async start(heat?: Heat): Promise<void> {
@@ -36,6 +34,8 @@ export class Engine {
       throw error;
     }
     this.step += count;
+    // A shape is not copied, so the last steps may have seen a change to it.
+    if (this.values.text !== this.forcesFor) this.forcesFor = undefined;
   }
 
   async measure(): Promise<Totals> {
@@ -50,18 +50,15 @@ export class Engine {
 
   async write(name: string, values: ArrayLike<number>): Promise<void> {
     if (this.failure) throw this.failure;
-    const { traits, externalTraits } = this.interaction;
+    const { traits, externalTraits } = this.values.interaction;
     if (name === 'position' || Object.hasOwn({ ...traits, ...externalTraits }, name)) this.forcesFor = undefined;
     await this.backend.write(name, values);
   }
 
   private async refresh(): Promise<void> {
     if (this.failure) throw this.failure;
-    const parameters = JSON.stringify(this.interaction.values(), (_, value) => {
-      if (isTarget(value)) return fingerprintOf(value);
-      // JSON has one spelling for both infinities.
-      return value === -Infinity ? String(value) : value;
-    });
+    this.values.update();
+    const parameters = this.values.text;
     if (parameters === this.forcesFor) return;
     this.forcesFor = undefined;
     await this.backend.refresh();

@@ -144,15 +144,16 @@ function turn({ torque, fields, rests }: Value<BodySchema>, halfKick: number, cl
 /** As `reflect` does for floats. */
 function reflected(
   { position, velocity }: { readonly position: Fixed; readonly velocity: Fixed },
-  { low, high }: { readonly low: Fixed; readonly high: Fixed },
+  mirrors: { readonly low: Fixed; readonly high: Fixed },
 ): { position: Fixed; velocity: Fixed } {
   'use kernel';
+  const [low, high] = [{ ...mirrors.low }, { ...mirrors.high }];
   const isBehind = (a: Fixed, b: Fixed): boolean => minus(a, b).high < 0;
   if (!isBehind(position, low) && !isBehind(high, position)) return { position, velocity };
-  const mirror = { ...(isBehind(position, low) ? low : high) };
+  const mirror = isBehind(position, low) ? low : high;
   const image = plus(mirror, minus(mirror, position));
   return {
-    position: { ...(isBehind(image, low) ? low : isBehind(high, image) ? high : image) },
+    position: isBehind(image, low) ? low : isBehind(high, image) ? high : image,
     velocity: minus(STILL, velocity),
   };
 }
