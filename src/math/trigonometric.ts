@@ -1,5 +1,6 @@
 /** The sine, cosine and tangent. The angle's quadrant picks between the sine and the cosine of its rest. */
 
+import { like } from './format.ts';
 import { approximate, evaluate, factorial } from './polynomial.ts';
 import { reduceAngle } from './quadrant.ts';
 
@@ -32,6 +33,14 @@ export function tan(x: number): number {
   const even = (quadrant & 1) === 0;
   const result = (even ? sine : -cosine) / (even ? cosine : sine);
   return x === 0 ? x : result;
+}
+
+/** For an angle in whole turns, which needs no digits of π to reduce. */
+export function sineAndCosineOfTurns(turns: number): [sine: number, cosine: number] {
+  'use kernel';
+  const quarters = like(Math.round(4 * turns), turns);
+  const rest = (4 * turns - quarters) * (Math.PI / 2);
+  return [sineIn(quarters | 0, rest), sineIn((quarters | 0) + 1, rest)];
 }
 
 /** The sine of quadrant π/2 + rest. */

@@ -1,5 +1,5 @@
 import { real, vec3 } from 'tilework';
-import { externalForce, lattice } from 'tilework/particles';
+import { createSimulation, externalForce, lattice } from 'tilework/particles';
 import { describe, expect, test } from 'vitest';
 import { onEveryDevice, precisionsOf } from '../support/devices.ts';
 import { boxOf, plainLennardJones, relativeError, scattered, start, twoParticles } from './samples.ts';
@@ -20,6 +20,22 @@ const drag = externalForce({}, ({ velocity, mass }) => {
 });
 
 onEveryDevice((open, kind) => {
+  test('a parameter that changes during a call of step holds from the next call', async () => {
+    const push = externalForce({ parameters: { strength: 1 } }, (_, { strength }) => {
+      'use kernel';
+      return { force: vec3(strength, 0, 0) };
+    });
+    const particles = { count: 1, fields: { position: [0, 0, 0] } };
+    const simulation = await createSimulation({ particles, forces: [push], timestep: 1 }, { device: await open() });
+    const stepping = simulation.step(1000);
+    await new Promise(setImmediate);
+    push.parameters.strength = Number.NaN;
+    await stepping;
+    push.parameters.strength = 2;
+    await simulation.step(1);
+    expect([...(await simulation.read('velocity'))]).toEqual([1002, 0, 0]);
+  });
+
   describe.each(precisionsOf(kind))('in %s', (precision) => {
     const bound = precision === 'f64' ? 1e-12 : 1e-5;
 

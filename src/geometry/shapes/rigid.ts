@@ -1,8 +1,10 @@
 /** Shapes that are another shape, turned and shifted. A *rotation* is a vector: its axis times its angle in radians. */
 
 import { type Mat3, mat3 } from '../../data/matrix.ts';
-import { type Fields, f64, real } from '../../data/schema.ts';
+import { type Fields, real } from '../../data/schema.ts';
 import { type Vec3, vec3 } from '../../data/vector.ts';
+import { sineAndCosineOfTurns } from '../../math/trigonometric.ts';
+import { wideTimes } from '../../math/wide.ts';
 import type { Face, Separation } from '../face.ts';
 import { ImplicitFunction, type Shape, type ShapeClass } from '../implicit-function.ts';
 import { composite, type Given } from './bases.ts';
@@ -25,6 +27,8 @@ const held = { shape: ImplicitFunction };
 const placing = { translation: vec3, rotation: vec3, pivot: vec3 };
 const motion = { velocity: vec3, angularVelocity: vec3, pivot: vec3, amplitude: vec3, swing: vec3, frequency: real };
 const ZERO = vec3(0, 0, 0);
+/** In a radian. */
+const TURNS = 0.5 / Math.PI;
 
 /** Each of the `optional` fields is zero unless it is given. */
 function rigid<const F extends Fields>(optional: F): ShapeClass<typeof held & F, Rigid> {
@@ -84,7 +88,7 @@ export class Transformed extends rigid(placing) {
   override poseAt(_time: number): Pose {
     'use kernel';
     const { translation, rotation, pivot } = this;
-    const turn = turnAbout(rotation, rotation.length());
+    const turn = turnAbout(rotation, rotation.length() * TURNS);
     return { turn, pivot, center: pivot.add(translation), velocity: ZERO, angularVelocity: ZERO };
   }
 }
@@ -105,12 +109,18 @@ export class Moving extends rigid(motion) {
     'use kernel';
     const { pivot, amplitude, swing, frequency } = this;
     let { velocity, angularVelocity } = this;
-    let center = pivot.add(velocity.mul(real(time)));
-    let turn = turnAbout(angularVelocity, angleOf(f64(angularVelocity.length()) * (0.5 / Math.PI) * time));
+    const moment = [real(time), real(time - real(time))] as const;
+    // Whole turns are dropped from a wide product, so that an angle is as fine after any number of them.
+    const turnsAt = (rate: number): number => {
+      const [high, low] = wideTimes(moment, rate);
+      return high - Math.round(high) + low;
+    };
+    let center = pivot.add(velocity.mul(moment[0]));
+    let turn = turnAbout(angularVelocity, turnsAt(angularVelocity.length() * TURNS));
     if (frequency > 0) {
-      const phase = angleOf(f64(frequency) * time);
-      const [part, rate] = [Math.sin(phase), 2 * Math.PI * frequency * Math.cos(phase)];
-      const sway = turnAbout(swing, swing.length() * part);
+      const [part, cosine] = sineAndCosineOfTurns(turnsAt(frequency));
+      const rate = 2 * Math.PI * frequency * cosine;
+      const sway = turnAbout(swing, swing.length() * TURNS * part);
       center = center.add(amplitude.mul(part));
       turn = sway.mul(turn);
       velocity = velocity.add(amplitude.mul(rate));
@@ -120,17 +130,11 @@ export class Moving extends rigid(motion) {
   }
 }
 
-/** Whole turns are dropped while the number is still an f64, so that an angle is as fine after any number of them. */
-function angleOf(turns: number): number {
-  'use kernel';
-  return 2 * Math.PI * real(turns - Math.round(turns));
-}
-
 /** Rodrigues' formula. */
-function turnAbout(axis: Vec3, angle: number): Mat3 {
+function turnAbout(axis: Vec3, turns: number): Mat3 {
   'use kernel';
   const unit = axis.normalize();
-  const [sine, cosine] = [Math.sin(angle), Math.cos(angle)];
+  const [sine, cosine] = sineAndCosineOfTurns(turns);
   const row = (basis: Vec3, along: number): Vec3 =>
     basis
       .mul(cosine)

@@ -4,8 +4,9 @@
  */
 
 import { atomic, inOut, input, type KernelArguments, scatter, sum } from '../../../../data/access.ts';
-import { bool, f64, i32, real, u32 } from '../../../../data/schema.ts';
-import { type Vec3, vec2 } from '../../../../data/vector.ts';
+import { bool, f64, i32, real, struct, u32 } from '../../../../data/schema.ts';
+import type { Vec3 } from '../../../../data/vector.ts';
+import { doubleFromWords, highWord, lowWord } from '../../../../math/bits.ts';
 import { kernel } from '../../../../program/kernel.ts';
 import { ZERO } from '../../../../tiles/space.ts';
 import type { History } from '../../../forces/history.ts';
@@ -32,7 +33,7 @@ export const byGrains: Traverse = (build, setup, common, own) => {
   const { count } = setup.system;
   const memos = new Memos(build, setup, common, own);
   const { apply, measure } = kernelsFor(build, memos);
-  const timestep = vec2(setup.timestep, setup.timestep - Math.fround(setup.timestep));
+  const timestep = { rounded: setup.timestep, high: highWord(setup.timestep), low: lowWord(setup.timestep) };
   const all = () => ({ ...common(), memos: memos.buffer, timestep });
   return {
     applyForces: (advances) => apply.over(count, { ...all(), advances, kicks: advances ? 2 : 0 }),
@@ -56,8 +57,8 @@ function kernelsFor(build: Build, { form: { isBlank }, buffer: { schema: Memo } 
     counters: input(Counters),
     cutoff: real,
     gap: real,
-    /** Its two parts add up to the f64. */
-    timestep: vec2,
+    /** As an f32, and as the words of an f64. */
+    timestep: struct({ rounded: real, high: i32, low: i32 }),
   };
 
   /** Recalls the histories of the step `recalled`, and hands `keep` each next one that is not blank. */
@@ -115,7 +116,7 @@ function kernelsFor(build: Build, { form: { isBlank }, buffer: { schema: Memo } 
         point,
         radius: spheres ? body.fields.radius : 0,
         remainder: vectorBy((axis) => remainderOf(body.position[axis], point[axis], rulers[axis])),
-        time: f64(u32(given.counters[0].opened)) * (f64(timestep.x) + f64(timestep.y)),
+        time: f64(u32(given.counters[0].opened)) * doubleFromWords(timestep.high, timestep.low),
         elapsed,
         recall: (wall: number, face: number) => recall(~wall, face),
       };
@@ -134,7 +135,7 @@ function kernelsFor(build: Build, { form: { isBlank }, buffer: { schema: Memo } 
     const [body, step] = [bodies[i], given.counters[0].opened];
     const first = remembers ? 2 * body.shelf.first + (step & 1) : 0;
     let count = 0;
-    const [recalled, elapsed] = advances ? [step - 1, given.timestep.x] : [step, 0];
+    const [recalled, elapsed] = advances ? [step - 1, given.timestep.rounded] : [step, 0];
     const { force, torque } = loadOn(given, i, body, recalled, elapsed, (partner, face, history) => {
       if (!advances) return;
       const place = first + 2 * count;
