@@ -1,8 +1,10 @@
 /** The sine, cosine and tangent. The angle's quadrant picks between the sine and the cosine of its rest. */
 
-import { like } from './format.ts';
+import { ONE, PI, partsOf, ratio } from './constants.ts';
+import { like, perFormat, pick } from './format.ts';
 import { approximate, evaluate, factorial } from './polynomial.ts';
 import { reduceAngle } from './quadrant.ts';
+import { type Wide, wideTimes } from './wide.ts';
 
 /** A little past (π/4)², since the quadrant comes from a rounded product. */
 const SQUARES = [0, 0.62] as const;
@@ -12,6 +14,8 @@ const SINE_TAIL = approximate({ term: (k) => -((-1) ** k) / factorial(2 * k + 3)
 
 /** (cos r - 1 + r²/2) / r⁴, in r². */
 const COSINE_TAIL = approximate({ term: (k) => (-1) ** k / factorial(2 * k + 4), interval: SQUARES, weight: 0.55 });
+
+const TURNS_IN_RADIAN = perFormat(({ precision }) => partsOf(ratio(ONE, 2n * PI), precision - 1));
 
 export function sin(x: number): number {
   'use kernel';
@@ -33,6 +37,11 @@ export function tan(x: number): number {
   const even = (quadrant & 1) === 0;
   const result = (even ? sine : -cosine) / (even ? cosine : sine);
   return x === 0 ? x : result;
+}
+
+export function turnsIn(radians: number): Wide {
+  'use kernel';
+  return wideTimes(pick(TURNS_IN_RADIAN, radians) as Wide, radians);
 }
 
 /** For an angle in whole turns, which needs no digits of π to reduce. */

@@ -3,8 +3,8 @@
 import { type Mat3, mat3 } from '../../data/matrix.ts';
 import { type Fields, real } from '../../data/schema.ts';
 import { type Vec3, vec3 } from '../../data/vector.ts';
-import { sineAndCosineOfTurns } from '../../math/trigonometric.ts';
-import { wideTimes } from '../../math/wide.ts';
+import { sineAndCosineOfTurns, turnsIn } from '../../math/trigonometric.ts';
+import { type Wide, wideProduct } from '../../math/wide.ts';
 import type { Face, Separation } from '../face.ts';
 import { ImplicitFunction, type Shape, type ShapeClass } from '../implicit-function.ts';
 import { composite, type Given } from './bases.ts';
@@ -27,8 +27,6 @@ const held = { shape: ImplicitFunction };
 const placing = { translation: vec3, rotation: vec3, pivot: vec3 };
 const motion = { velocity: vec3, angularVelocity: vec3, pivot: vec3, amplitude: vec3, swing: vec3, frequency: real };
 const ZERO = vec3(0, 0, 0);
-/** In a radian. */
-const TURNS = 0.5 / Math.PI;
 
 /** Each of the `optional` fields is zero unless it is given. */
 function rigid<const F extends Fields>(optional: F): ShapeClass<typeof held & F, Rigid> {
@@ -88,7 +86,7 @@ export class Transformed extends rigid(placing) {
   override poseAt(_time: number): Pose {
     'use kernel';
     const { translation, rotation, pivot } = this;
-    const turn = turnAbout(rotation, rotation.length() * TURNS);
+    const turn = turnAbout(rotation, turnsIn(rotation.length())[0]);
     return { turn, pivot, center: pivot.add(translation), velocity: ZERO, angularVelocity: ZERO };
   }
 }
@@ -111,16 +109,16 @@ export class Moving extends rigid(motion) {
     let { velocity, angularVelocity } = this;
     const moment = [real(time), real(time - real(time))] as const;
     // Whole turns are dropped from a wide product, so that an angle is as fine after any number of them.
-    const turnsAt = (rate: number): number => {
-      const [high, low] = wideTimes(moment, rate);
+    const turnsAt = (rate: Wide): number => {
+      const [high, low] = wideProduct(moment, rate);
       return high - Math.round(high) + low;
     };
     let center = pivot.add(velocity.mul(moment[0]));
-    let turn = turnAbout(angularVelocity, turnsAt(angularVelocity.length() * TURNS));
+    let turn = turnAbout(angularVelocity, turnsAt(turnsIn(angularVelocity.length())));
     if (frequency > 0) {
-      const [part, cosine] = sineAndCosineOfTurns(turnsAt(frequency));
+      const [part, cosine] = sineAndCosineOfTurns(turnsAt([frequency, 0]));
       const rate = 2 * Math.PI * frequency * cosine;
-      const sway = turnAbout(swing, swing.length() * TURNS * part);
+      const sway = turnAbout(swing, turnsIn(swing.length() * part)[0]);
       center = center.add(amplitude.mul(part));
       turn = sway.mul(turn);
       velocity = velocity.add(amplitude.mul(rate));

@@ -4,7 +4,7 @@ import { externalForce, hooke, lennardJones, pairForce, type Simulation } from '
 import { expect, test } from 'vitest';
 import { onEveryDevice, precisionsOf } from '../../support/devices.ts';
 import { boxOf, expectWithin, relativeError, scattered, start } from '../samples.ts';
-import { floorOf, frameOf, GRAIN_KINDS, shearedBed, tilted } from './samples.ts';
+import { floorOf, frameOf, shearedBed, tilted } from './samples.ts';
 
 const LAW = { stiffness: 5000, damping: 20, friction: 0.5 };
 
@@ -151,4 +151,4 @@ onEveryDevice((open, kind) => {
     await simulation.write('radius', [19.75, 0.5, 0.5, 0.5]);
     expectWithin('force', (await simulation.read('force'))[6] / (0.25 * LAW.stiffness) - 1, 1e-5);
   });
-}, GRAIN_KINDS);
+});

@@ -9,7 +9,7 @@ import { createProject } from '../../plugin/project.ts';
 import { onEveryDevice, precisionsOf } from '../../support/devices.ts';
 import { requirePrograms } from '../../support/requirements.ts';
 import { boxOf, expectWithin, relativeError, start } from '../samples.ts';
-import { floorOf, frameOf, GRAIN_KINDS, shearedBed, tilted } from './samples.ts';
+import { floorOf, frameOf, shearedBed, tilted } from './samples.ts';
 
 const LAW = { stiffness: 5000, damping: 20, friction: 0.5 };
 const TIMESTEP = 0.0006;
@@ -126,4 +126,4 @@ onEveryDevice((open, kind) => {
     expectWithin('rotational', rotationalEnergy! / energies[1] - 1, bound);
     expect(relativeError(fields[2], item.frame.fields.angularVelocity!)).toBeGreaterThan(0.1);
   });
-}, GRAIN_KINDS);
+});

@@ -5,7 +5,7 @@ import { fill, hertz, hooke, lattice, pairForce, type Scene, uniformGravity, wal
 import { expect, test } from 'vitest';
 import { onEveryDevice } from '../../support/devices.ts';
 import { boxOf, expectWithin, plainLennardJones, relativeError, start, twoParticles } from '../samples.ts';
-import { floorOf, frameOf, GRAIN_KINDS } from './samples.ts';
+import { floorOf, frameOf } from './samples.ts';
 
 const LAW = { stiffness: 100, damping: 1, friction: 0.5 };
 const REGION = { min: vec3(-4, -4, 0), max: vec3(4, 4, 9), radius: [0.2, 0.4], density: 3 } as const;
@@ -110,4 +110,4 @@ onEveryDevice((open, kind) => {
     expectWithin('energy', change / before.kineticEnergy, 0.01);
     expect((await simulation.read('position')).every((x) => x >= 0 && x <= gas.box!.vectors[0][0])).toBe(true);
   });
-}, GRAIN_KINDS);
+});

@@ -5,7 +5,7 @@ import { externalForce, fill, hertz, hooke, type Simulation, wall } from 'tilewo
 import { expect, test } from 'vitest';
 import { onEveryDevice } from '../../support/devices.ts';
 import { boxOf, expectWithin, relativeError, start } from '../samples.ts';
-import { floorOf, frameOf, GRAIN_KINDS, tilted } from './samples.ts';
+import { floorOf, frameOf, tilted } from './samples.ts';
 
 const speedOf = async (simulation: Simulation, field = 'velocity') => Math.hypot(...(await simulation.read(field)));
 
@@ -138,4 +138,4 @@ onEveryDevice((open, kind) => {
     expectWithin('bend', (first + last) / (2 * middle) - 1, 0.02);
     expectWithin('coefficient', ((last - first) / (large - small)) ** 2.5 / 1.11 - 0.58, 0.1);
   });
-}, GRAIN_KINDS);
+});

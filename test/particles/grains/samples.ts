@@ -3,10 +3,7 @@ import { random, vec3 } from 'tilework';
 import type { Frame, Triple } from 'tilework/formats';
 import { Plane } from 'tilework/geometry';
 import { type Force, uniformGravity, wall } from 'tilework/particles';
-import type { Kind } from '../../support/devices.ts';
 import { boxOf } from '../samples.ts';
-
-export const GRAIN_KINDS: readonly Kind[] = ['js', 'wasm', 'native'];
 
 export const floorOf = (contact: Force, height = 0) =>
   wall({ shape: new Plane({ origin: vec3(0, 0, height), normal: vec3(0, 0, 1) }), contact });
