@@ -57,8 +57,9 @@ export interface WallVisit {
   /** Its position in the box and its radius, if it has one, in the widest floats that the device has. */
   readonly point: Vec3;
   readonly radius: number;
-  /** What the position lost in rounding to those. */
+  /** What the position and the radius lost in rounding to those. */
   readonly remainder: Vec3;
+  readonly radiusRest?: number;
   readonly time: number;
   readonly elapsed: number;
   /** A local copy of the history of its contact with a face, which is blank if there is none. */

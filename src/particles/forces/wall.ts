@@ -52,7 +52,7 @@ function touching({ law, gap, State }: BoundPairForce, wall: number, key: string
   const [touches, remembers] = [gap !== undefined, State !== undefined];
   type Values = { readonly shape: Shape; readonly range: number; readonly law: unknown };
   return (
-    { particle, point, radius, remainder, time, elapsed, recall },
+    { particle, point, radius, remainder, radiusRest = 0, time, elapsed, recall },
     { shape, range, law: values }: Values,
     total,
     add,
@@ -61,8 +61,8 @@ function touching({ law, gap, State }: BoundPairForce, wall: number, key: string
     const self = particle as Grain;
     const size = touches ? radius : 0;
     let sum = total;
-    forEachFace(shape, point, size + range + remainder.abs().sum(), time, (face, found) => {
-      const overlap = real(size - found.distance) - found.normal.dot(remainder);
+    forEachFace(shape, point, size + range + remainder.abs().sum() + Math.abs(radiusRest), time, (face, found) => {
+      const overlap = real(size - found.distance) + ((touches ? radiusRest : 0) - found.normal.dot(remainder));
       if (!(overlap > -range)) return;
       const [normal, velocity] = [found.normal.map(real), found.velocity.map(real)];
       const other = { ...self, id: -1, mass: Infinity, radius: 0, velocity, angularVelocity: ZERO };

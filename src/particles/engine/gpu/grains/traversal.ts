@@ -115,6 +115,7 @@ function kernelsFor(build: Build, { form: { isBlank }, buffer: { schema: Memo } 
         particle,
         point,
         radius: spheres ? body.fields.radius : 0,
+        radiusRest: mine.radiusRest,
         remainder: vectorBy((axis) => remainderOf(body.position[axis], point[axis], rulers[axis])),
         time: f64(u32(given.counters[0].opened)) * doubleFromWords(timestep.high, timestep.low),
         elapsed,
