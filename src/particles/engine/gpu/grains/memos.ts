@@ -53,7 +53,7 @@ export class Memos {
 
   /** Gives each grain a shelf for its next memos. */
   allot(): Program {
-    const [{ demand, wallRoom }, { bodies }] = [this, this.common()];
+    const [{ demand }, wallRoom, { bodies }] = [this, this.wallRoom, this.common()];
     return sequence(clear.over(1, { demand }), this.kernels.allot.over(bodies.length, { bodies, demand, wallRoom }));
   }
 
