@@ -7,6 +7,7 @@ import { listDevices } from 'tilework';
 import { KINDS, type Settings, THREADS, WORK_FOLDER } from './settings.ts';
 import { compile, overhead, start } from './suites/latency.ts';
 import { BED_SIZES, chute } from './suites/chute.ts';
+import { hashMap, sort } from './suites/collections.ts';
 import { drift } from './suites/drift.ts';
 import { gpuMelt } from './suites/gpu.ts';
 import { large } from './suites/large.ts';
@@ -15,7 +16,21 @@ import { gravity, mandelbrot } from './suites/numba.ts';
 import { shapes } from './suites/shapes.ts';
 
 // `large` comes before `drift`: a child's peak memory counts from the size of this process when it starts.
-const SUITES = { melt, large, chute, gpu: gpuMelt, start, compile, overhead, mandelbrot, gravity, shapes, drift };
+const SUITES = {
+  melt,
+  large,
+  chute,
+  gpu: gpuMelt,
+  start,
+  compile,
+  overhead,
+  mandelbrot,
+  gravity,
+  shapes,
+  sort,
+  map: hashMap,
+  drift,
+};
 
 process.on('exit', () => rmSync(WORK_FOLDER, { recursive: true }));
 process.on('SIGINT', () => process.exit(130));

@@ -57,6 +57,9 @@ onEveryDevice((open, kind) => {
     const found = await only(table);
     expect(sorted(found)).toEqual(sorted(expected));
     expect([...found]).toEqual([...Table.create(expected.reverse())]);
+    const visited: unknown[] = [];
+    found.forEach((stats, cell) => visited.push([cell, stats]));
+    expect(visited).toEqual([...found]);
     expect([found.size, await count.read()]).toEqual([model.size, Uint32Array.of(2 * many)]);
   });
 
@@ -90,9 +93,12 @@ onEveryDevice((open, kind) => {
   test('what would depend on timing stops the run, and the map can go on', async () => {
     const device = await open();
     const [map, keys] = [device.buffer(Numbers, 1), device.buffer(u32, Array(300).fill(7))];
-    await expect(device.run(setAll.over(300, { keys, add: -1, map }))).rejects.toThrow(
-      'workers set one key of map[0] to different values',
-    );
+    // First in an empty map, and then in one that has the key.
+    for (const count of [2, 300]) {
+      await expect(device.run(setAll.over(count, { keys, add: -1, map }))).rejects.toThrow(
+        'workers set one key of map[0] to different values',
+      );
+    }
     const both = kernel({ map: atomic(Numbers) }, (i, { map }) => {
       'use kernel';
       if (i === 0) map[0].delete(1);
@@ -102,6 +108,20 @@ onEveryDevice((open, kind) => {
     await device.run(setAll.over(300, { keys, add: 1, map }));
     const found = await only(map);
     expect([found.size, ...found]).toEqual([1, [7, 8]]);
+  });
+
+  test('workers may all give a key the same floats', async () => {
+    const Centres = hashMap(i32, vec3, 5);
+    const set = kernel({ centres: atomic(Centres) }, (i, { centres }) => {
+      'use kernel';
+      centres[0].trySet(i % 5, vec3(i % 5, 0.1, 0));
+    });
+    const device = await open();
+    const centres = device.buffer(Centres, 1);
+    await device.run(set.over(many, { centres }));
+    expect(new Map(await only(centres))).toEqual(
+      new Map(indices(5).map((key) => [key, vec3(key, Math.fround(0.1), 0)])),
+    );
   });
 
   test('a hash map that overflows says what it needs, and keeps what it had', async () => {
@@ -116,7 +136,8 @@ onEveryDevice((open, kind) => {
         .catch((error) => error);
       expect(error.message).toMatch(/^.*sharing.test.ts:\d+:\d+: map\[0\] is full: it has room for 680, and needs/);
       expect(error.message).toMatch(needed);
-      expect((await only(map)).get(99_999)).toBe(3);
+      const larger = device.buffer(hashMap(u32, i32, 2000), await map.read());
+      expect((await only(larger)).get(99_999)).toBe(3);
     }
   });
 

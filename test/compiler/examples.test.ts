@@ -36,6 +36,13 @@ test('the winds example turns a leaf about the vortex, and follows a changed fie
   for (const [k, coordinate] of leaves.flat().entries()) expect(coordinate).toBeCloseTo(expected[k], 2);
 });
 
+test('the knight example counts 28n - 20 new squares from the fifth move on', () => {
+  const later = [5, 6, 7, 8, 9, 10].map((move) => 28 * move - 20);
+  expect(run('examples/knight.ts')).toBe(
+    `new squares at each move: ${[1, 8, 32, 68, 96, ...later].join(', ')}\n(2, 2) takes 4 moves\n`,
+  );
+});
+
 onEveryDevice((_, kind) => {
   test("a kernel calls another package's helper", () => {
     const folder = createProject({

@@ -75,7 +75,7 @@ export interface HashMapSchema<K extends Schema, V extends Schema>
 export function hashMap<K extends Schema, V extends Schema>(key: K, value: V, capacity: number): HashMapSchema<K, V> {
   requireParts('hashMap', { key, value }, capacity);
   const table = hashTable(key, capacity);
-  const { slots, stride, codeOf, find, write, remove, forEachIn } = table;
+  const { spare, stride, codeOf, find, write, remove, forEachIn } = table;
   const shared = sharing(table, value, capacity);
   const [checkedKey, checkedValue] = [checkerOf(key), checkerOf(value)];
 
@@ -100,7 +100,7 @@ export function hashMap<K extends Schema, V extends Schema>(key: K, value: V, ca
   };
   const forEach = (self: Self, visit: (value: unknown, key: unknown) => void): void => {
     'use kernel';
-    for (let bucket = 0; bucket < slots; bucket++) forEachIn(self, bucket, visit);
+    for (let bucket = 0; bucket < spare; bucket++) forEachIn(self, bucket, visit);
   };
   const methods = {
     get: (self: Self, key: unknown): unknown => {
@@ -140,19 +140,15 @@ export function hashMap<K extends Schema, V extends Schema>(key: K, value: V, ca
       fields: {
         used: i32,
         ...shared.fields,
-        words: array(i32, slots * stride),
-        values: array(struct({ value }), slots + 1),
+        words: array(i32, (spare + 1) * stride),
+        values: array(struct({ value }), spare + 1),
       },
       getters: { size: countOf },
       methods,
       sharedMethods: shared.methods,
       guarded: 'values',
       settling: shared.settling,
-      list(self) {
-        const entries: unknown[] = [];
-        forEach(self, (value, key) => entries.push([key, value]));
-        return entries;
-      },
+      list: table.list,
       add(self, pair, name) {
         const [key, value] = requirePair(pair, name);
         set(
@@ -162,7 +158,7 @@ export function hashMap<K extends Schema, V extends Schema>(key: K, value: V, ca
         );
       },
     },
-    { buckets: slots },
+    { buckets: spare },
   ) as HashMapSchema<K, V>;
 }
 

@@ -5,9 +5,10 @@
  */
 
 import { fetchAdd, put, wipe } from '../../compiler/collection-intrinsics.ts';
-import { array, i32, type Schema } from '../../data/schema.ts';
+import { array, f32, i32, type Schema } from '../../data/schema.ts';
+import { isSingle } from '../../math/bits.ts';
 import { hasherOf } from './contents.ts';
-import { type Code, fillOnce, type HashTable, type Table } from './hash-table.ts';
+import { type Claim, fillOnce, type HashTable, type Table } from './hash-table.ts';
 import { reporterOf } from './room.ts';
 import type { Settling } from './settle.ts';
 
@@ -18,6 +19,8 @@ export interface Self extends Table {
   /** By workers that test for room: the places that they hold or are trying for, and the keys that they have added. */
   reserved: number;
   added: number;
+  /** Whether two workers have set one key to different values. */
+  clashed: number;
   needed: number;
   /** The keys in each part of the slots. */
   tallies: number[];
@@ -26,89 +29,96 @@ export interface Self extends Table {
 const USE = Object.freeze({ set: 1, entry: 2, delete: 3 });
 const STAMP = Object.freeze({ deleted: 1, startsCluster: 2 });
 
+/** What `needed` holds after a clash. */
+const CLASH = -1;
+
 const PART_SLOTS = 256;
 
 /** A worker whose key could take the last place waits this long for others, who may be adding the same keys. */
 const MOST_TRIES = 2 ** 20;
 
 export function sharing(table: HashTable, value: Schema, capacity: number) {
-  const { slots, codeOf, isTaken, stampOf, next, find, claim, remove } = table;
+  const { slots, spare, codeOf, isTaken, next, find, claim, remove } = table;
   const fingerprintOf = hasherOf(value);
-  const partSlots = Math.min(slots, PART_SLOTS);
-  const parts = slots / partSlots;
+  const parts = Math.ceil(spare / PART_SLOTS);
 
-  const slotFor = (self: Self, key: unknown, use: number): number => {
+  const claimOrJam = (self: Self, key: unknown, use: number): Claim => {
     'use kernel';
     declare(self, use);
-    const { slot } = claim(self, codeOf(key));
-    if (slot === slots) self.jammed = 1;
-    return slot;
+    const claimed = claim(self, codeOf(key));
+    if (claimed.slot === spare) self.jammed = 1;
+    return claimed;
   };
-  /** `slots` if there is no room. */
-  const trySlotFor = (self: Self, code: Code, use: number): number => {
+  /** Gives the spare if there is no room. */
+  const tryClaim = (self: Self, key: unknown, use: number): Claim => {
     'use kernel';
     declare(self, use);
-    const room = capacity - self.used;
-    let [slot, full] = [-1, false];
+    const [code, room] = [codeOf(key), capacity - self.used];
+    let [slot, fresh, full] = [-1, false, false];
     for (let tries = 0; slot < 0 && !full && tries < MOST_TRIES; tries++) {
       full = fetchAdd(self, 'added', 0) >= room;
       slot = find(self, code);
       if (slot >= 0 || full) continue;
-      const claimed = fetchAdd(self, 'reserved', 1) < room ? claim(self, code) : { slot: -1, fresh: false };
-      if (claimed.fresh) fetchAdd(self, 'added', 1);
+      if (fetchAdd(self, 'reserved', 1) < room) ({ slot, fresh } = claim(self, code));
+      if (fresh) fetchAdd(self, 'added', 1);
       else fetchAdd(self, 'reserved', -1);
-      slot = claimed.slot;
     }
-    return slot < 0 ? slots : slot;
+    return { slot: slot < 0 ? spare : slot, fresh };
   };
-  const store = (self: Self, slot: number, given: unknown): boolean => {
+  // The first to stamp a slot stores its value. Or else whoever added the key does, which saves an atomic and a cache
+  // miss, and settling compares that value with the stamp of those who came later.
+  const store = (self: Self, { slot, fresh }: Claim, given: unknown): boolean => {
     'use kernel';
-    if (slot === slots) return false;
-    const fingerprint = fingerprintOf(given) || 1;
-    const before = fillOnce(self.words, stampOf(slot), fingerprint);
-    if (before === 0) put(self.values[slot], 'value', given);
-    else if (before !== fingerprint)
-      throw new Error(`workers set one key of ${self} to different values: combine them in entry(key).value instead`);
-    return true;
+    let stores = fresh && adderStores(self);
+    if (!stores && slot !== spare) {
+      const fingerprint = fingerprintOf(given) || 1;
+      const before = fillOnce(self.stamps, slot, fingerprint);
+      if (before !== 0 && before !== fingerprint) self.clashed = 1;
+      stores = before === 0 && !adderStores(self);
+    }
+    if (stores) put(self.values[slot], 'value', given);
+    return slot !== spare;
   };
   const methods = {
     set: (self: Self, key: unknown, given: unknown): void => {
       'use kernel';
-      store(self, slotFor(self, key, USE.set), given);
+      store(self, claimOrJam(self, key, USE.set), given);
     },
     trySet: (self: Self, key: unknown, given: unknown): boolean => {
       'use kernel';
-      return store(self, trySlotFor(self, codeOf(key), USE.set), given);
+      return store(self, tryClaim(self, key, USE.set), given);
     },
     entry: (self: Self, key: unknown): unknown => {
       'use kernel';
-      return self.values[slotFor(self, key, USE.entry)];
+      return self.values[claimOrJam(self, key, USE.entry).slot];
     },
     tryEntry: (self: Self, key: unknown): unknown => {
       'use kernel';
-      const slot = trySlotFor(self, codeOf(key), USE.entry);
-      return slot === slots ? undefined : self.values[slot];
+      const { slot } = tryClaim(self, key, USE.entry);
+      return slot === spare ? undefined : self.values[slot];
     },
     delete: (self: Self, key: unknown): void => {
       'use kernel';
       declare(self, USE.delete);
       const slot = find(self, codeOf(key));
-      if (slot >= 0) self.words[stampOf(slot)] = STAMP.deleted;
+      if (slot >= 0) self.stamps[slot] = STAMP.deleted;
     },
   };
 
   const sweep = (self: Self, part: number): void => {
     'use kernel';
-    const { use, words } = self;
+    const { use, stamps } = self;
     if (use === 0) return;
     let tally = 0;
-    for (let slot = part * partSlots, end = slot + partSlots; slot < end; slot++) {
+    for (let slot = part * PART_SLOTS, end = Math.min(slot + PART_SLOTS, spare); slot < end; slot++) {
       tally += isTaken(self, slot) ? 1 : 0;
-      if (use !== USE.delete) words[stampOf(slot)] = 0;
-      else {
-        tally -= words[stampOf(slot)] & STAMP.deleted;
-        if (isTaken(self, slot) && !isTaken(self, (slot - 1) & (slots - 1)))
-          words[stampOf(slot)] |= STAMP.startsCluster;
+      if (use === USE.set && stamps[slot] !== 0) {
+        if (adderStores(self) && stamps[slot] !== (fingerprintOf(self.values[slot].value) || 1)) self.clashed = 1;
+        stamps[slot] = 0;
+      } else if (use === USE.delete) {
+        tally -= stamps[slot] & STAMP.deleted;
+        if (isTaken(self, slot) && (slot === slots || !isTaken(self, (slot - 1) & (slots - 1))))
+          stamps[slot] |= STAMP.startsCluster;
       }
     }
     self.tallies[part] = tally;
@@ -116,14 +126,14 @@ export function sharing(table: HashTable, value: Schema, capacity: number) {
   // No key moves out of its cluster, so each cluster is left to the part that it starts in.
   const purge = (self: Self, part: number): void => {
     'use kernel';
-    const { use, words } = self;
+    const { use, stamps } = self;
     if (use !== USE.delete) return;
-    for (let first = part * partSlots, partEnd = first + partSlots; first < partEnd; first++) {
-      if (!(words[stampOf(first)] & STAMP.startsCluster)) continue;
-      words[stampOf(first)] &= STAMP.deleted;
+    for (let first = part * PART_SLOTS, partEnd = Math.min(first + PART_SLOTS, spare); first < partEnd; first++) {
+      if (!(stamps[first] & STAMP.startsCluster)) continue;
+      stamps[first] &= STAMP.deleted;
       let end = first;
       while (isTaken(self, end)) end = next(end);
-      for (let slot = first; slot !== end; slot = next(slot)) while (words[stampOf(slot)]) remove(self, slot);
+      for (let slot = first; slot !== end; slot = next(slot)) while (stamps[slot]) remove(self, slot);
     }
   };
   const commit = (self: Self): void => {
@@ -133,8 +143,17 @@ export function sharing(table: HashTable, value: Schema, capacity: number) {
     self.used = 0;
     for (const tally of self.tallies) self.used += tally;
     if (self.jammed || self.used > capacity) self.needed = Math.max(self.used, capacity + 1);
-    wipe(self.values, slots);
-    [self.use, self.jammed, self.reserved, self.added] = [0, 0, 0, 0];
+    if (self.clashed) self.needed = CLASH;
+    wipe(self.values, spare);
+    [self.use, self.jammed, self.clashed, self.reserved, self.added] = [0, 0, 0, 0, 0];
+  };
+
+  const reportRoom = reporterOf(capacity);
+  const report = (self: Self): void => {
+    'use kernel';
+    reportRoom(self);
+    if (self.needed === CLASH)
+      throw new Error(`workers set one key of ${self} to different values: combine them in entry(key).value instead`);
   };
 
   const phases = [
@@ -142,9 +161,24 @@ export function sharing(table: HashTable, value: Schema, capacity: number) {
     { parts, run: purge },
     { parts: 1, run: commit },
   ];
-  const settling: Settling<Self> = { phases, report: reporterOf(capacity) };
-  const fields = { use: i32, jammed: i32, reserved: i32, added: i32, needed: i32, tallies: array(i32, parts) };
+  const settling: Settling<Self> = { phases, report };
+  const fields = {
+    use: i32,
+    jammed: i32,
+    clashed: i32,
+    reserved: i32,
+    added: i32,
+    needed: i32,
+    tallies: array(i32, parts),
+    stamps: array(i32, spare + 1),
+  };
   return { fields, methods, settling };
+}
+
+/** Every key must be new. The `js` device rounds a `real` only as it stores it, which would change its fingerprint. */
+function adderStores(self: Self): boolean {
+  'use kernel';
+  return self.used === 0 && isSingle(f32(0));
 }
 
 function declare(self: Self, use: number): void {

@@ -1,6 +1,7 @@
 /**
  * The slots of a hash map, with linear probing and no tombstones, so that which slots are taken depends on the keys alone.
- * A slot is a *tag*, the key's words, and a *stamp* for sharing workers. The tag is never 0, and says which words are.
+ * A slot holds a *tag*, which is never 0, and then the key's words. The tag says which of those are 0. A key of one word
+ * is its own tag, and the key 0 has a slot to itself past the others. The *spare* slot after that is never taken.
  *
  * Workers fill a slot's words from the first on, each by a compare-and-swap from 0, and move to the next slot at the
  * first word that differs from theirs. Whoever fills one word goes on to the next, so the slot ends up with a whole key.
@@ -15,7 +16,9 @@ import type { Named } from './room.ts';
 
 export interface Table extends Named {
   words: number[];
-  /** One more than the slots. The last takes the values of keys that found no slot. */
+  /** What sharing workers have done to each slot. */
+  stamps: number[];
+  /** The spare takes the values of keys that found no slot. */
   values: { value: unknown }[];
   /** Whether a sharing worker has met more keys than the capacity. */
   jammed: number;
@@ -23,15 +26,21 @@ export interface Table extends Named {
 
 /** A key, ready to be looked up. */
 export interface Code {
+  /** As a slot holds them. */
   readonly words: readonly number[];
-  readonly tag: number;
   readonly home: number;
+}
+
+export interface Claim {
+  readonly slot: number;
+  /** True for just one of the workers that bring a new key. */
+  readonly fresh: boolean;
 }
 
 const MOST_KEY_WORDS = 16;
 
-/** After this many slots, a worker looks whether another has given up. */
-const LONG_PROBE = 64;
+/** A table within its capacity next to never has so many taken slots in a row. A worker that meets them counts the keys. */
+const LONG_PROBE = 512;
 
 export function hashTable(key: Schema, capacity: number) {
   const leaves = leavesOf(key, "hashMap's key");
@@ -39,7 +48,8 @@ export function hashTable(key: Schema, capacity: number) {
     throw new TypeError(`hashMap's key must be an integer, or a struct or array of them, not ${schemaName(key)}`);
   if (leaves.length > MOST_KEY_WORDS) throw new RangeError(`hashMap's key can hold at most ${MOST_KEY_WORDS} numbers`);
   const slots = 2 ** Math.ceil(Math.log2(1.5 * capacity));
-  const stride = leaves.length + 2;
+  const [bare, spare] = [leaves.length === 1, slots + 1];
+  const stride = bare ? 1 : leaves.length + 1;
   if (slots * stride >= 2 ** 30) throw new RangeError(`a hashMap of ${capacity} such keys would take over 4 GiB`);
   const [last, hashBits] = [slots - 1, -2 << leaves.length];
   const build = builderOf(key, { count: 0 });
@@ -47,8 +57,9 @@ export function hashTable(key: Schema, capacity: number) {
   const codeFrom = (words: readonly number[]): Code => {
     'use kernel';
     const hash = words.reduce(mixIn, 0);
+    if (bare) return { words: [words[0] || 1], home: words[0] === 0 ? slots : hash & last };
     const zeros = words.reduce((bits, word, k) => bits | (word === 0 ? 2 << k : 0), 1);
-    return { words, tag: zeros | (hash & hashBits), home: hash & last };
+    return { words: [zeros | (hash & hashBits), ...words], home: hash & last };
   };
   const codeOf = (key: unknown): Code => {
     'use kernel';
@@ -56,53 +67,56 @@ export function hashTable(key: Schema, capacity: number) {
   };
   const wordsAt = (self: Table, slot: number): number[] => {
     'use kernel';
-    return leaves.map((_, k) => self.words[slot * stride + 1 + k]);
+    return bare ? [slot === slots ? 0 : self.words[slot]] : leaves.map((_, k) => self.words[slot * stride + 1 + k]);
   };
   const isTaken = (self: Table, slot: number): boolean => {
     'use kernel';
     return self.words[slot * stride] !== 0;
   };
-  const stampOf = (slot: number): number => {
-    'use kernel';
-    return slot * stride + (stride - 1);
-  };
   const next = (slot: number): number => {
     'use kernel';
-    return (slot + 1) & last;
+    return slot === last ? 0 : slot + 1;
   };
 
   /** The key's slot, or else the complement of the slot that it would take. */
-  const find = (self: Table, { words, tag, home }: Code): number => {
+  const find = (self: Table, { words, home }: Code): number => {
     'use kernel';
     let slot = home;
     for (let probes = 0; probes < slots; probes++) {
-      const seen = self.words[slot * stride];
-      if (seen === 0) break;
-      if (seen === tag && words.every((word, k) => self.words[slot * stride + 1 + k] === word)) return slot;
+      const tag = self.words[slot * stride];
+      if (tag === 0) break;
+      if (words.every((word, k) => (k === 0 ? tag : self.words[slot * stride + k]) === word)) return slot;
       slot = next(slot);
     }
     return ~slot;
   };
-  const write = (self: Table, slot: number, { words, tag }: Code): void => {
+  const write = (self: Table, slot: number, { words }: Code): void => {
     'use kernel';
-    self.words[slot * stride] = tag;
-    for (const [k, word] of words.entries()) self.words[slot * stride + 1 + k] = word;
+    for (const [k, word] of words.entries()) self.words[slot * stride + k] = word;
   };
 
-  /** For sharing workers: the key's slot, or `slots` if it can have none. It is `fresh` for just one of them. */
-  const claim = (self: Table, { words, tag, home }: Code): { slot: number; fresh: boolean } => {
+  const isOverfull = (self: Table): boolean => {
+    'use kernel';
+    let taken = 0;
+    for (let slot = 0; slot < spare && taken <= capacity; slot++) taken += isTaken(self, slot) ? 1 : 0;
+    return taken > capacity;
+  };
+
+  /** For sharing workers: the key's slot, or the spare if it can have none. */
+  const claim = (self: Table, { words, home }: Code): Claim => {
     'use kernel';
     let slot = home;
-    for (let probes = 0; probes < capacity && (probes < LONG_PROBE || !self.jammed); probes++) {
+    for (let probes = 0; probes < capacity && !self.jammed; probes++) {
+      if (probes === LONG_PROBE && isOverfull(self)) break;
       let before = 0;
       const agrees = (word: number, k: number): boolean => {
         if (word !== 0) before = fillOnce(self.words, slot * stride + k, word);
         return word === 0 || before === 0 || before === word;
       };
-      if ([tag, ...words].every(agrees)) return { slot, fresh: before === 0 };
+      if (words.every(agrees)) return { slot, fresh: before === 0 };
       slot = next(slot);
     }
-    return { slot: slots, fresh: false };
+    return { slot: spare, fresh: false };
   };
 
   /** Later keys move back into the hole, where that is on their way from home. */
@@ -113,11 +127,13 @@ export function hashTable(key: Schema, capacity: number) {
     for (let slot = next(hole); isTaken(self, slot); slot = next(slot)) {
       if (((slot - codeFrom(wordsAt(self, slot)).home) & last) < ((slot - hole) & last)) continue;
       for (let k = 0; k < stride; k++) self.words[hole * stride + k] = self.words[slot * stride + k];
+      self.stamps[hole] = self.stamps[slot];
       self.values[hole] = self.values[slot];
       hole = slot;
       self.words[hole * stride] = 0;
     }
     for (let k = 1; k < stride; k++) self.words[hole * stride + k] = 0;
+    self.stamps[hole] = 0;
     wipe(self.values, hole);
   };
 
@@ -138,7 +154,18 @@ export function hashTable(key: Schema, capacity: number) {
     }
   };
 
-  return Object.freeze({ slots, stride, codeOf, isTaken, stampOf, next, find, write, claim, remove, forEachIn });
+  /** On the host: the entries in that same order. It stays quick where an overflow has left one long run of slots. */
+  const list = (self: Table): [unknown, unknown][] => {
+    const found = [];
+    for (let slot = 0; slot < spare; slot++) {
+      const words = isTaken(self, slot) ? wordsAt(self, slot) : undefined;
+      if (words) found.push({ slot, words, home: codeFrom(words).home });
+    }
+    found.sort((a, b) => a.home - b.home || compareWords(a.words, b.words));
+    return found.map(({ slot, words }) => [build(words), self.values[slot].value]);
+  };
+
+  return Object.freeze({ list, slots, spare, stride, codeOf, isTaken, next, find, write, claim, remove, forEachIn });
 }
 
 export type HashTable = ReturnType<typeof hashTable>;
