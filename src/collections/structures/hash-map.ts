@@ -105,8 +105,11 @@ export function hashMap<K extends Schema, V extends Schema>(key: K, value: V, ca
   const methods = {
     get: (self: Self, key: unknown): unknown => {
       'use kernel';
-      const slot = find(self, codeOf(key));
-      return slot < 0 ? undefined : self.values[slot].value;
+      const code = codeOf(key);
+      // Most keys are at home. Loading that value first lets its cache miss overlap the key's.
+      const likely = self.values[code.home].value;
+      const slot = find(self, code);
+      return slot < 0 ? undefined : slot === code.home ? likely : self.values[slot].value;
     },
     has: (self: Self, key: unknown): boolean => {
       'use kernel';

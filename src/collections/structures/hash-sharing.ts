@@ -19,6 +19,8 @@ export interface Self extends Table {
   /** By workers that test for room: the places that they hold or are trying for, and the keys that they have added. */
   reserved: number;
   added: number;
+  /** Whether any slot has a stamp. */
+  stamped: number;
   /** Whether two workers have set one key to different values. */
   clashed: number;
   needed: number;
@@ -31,6 +33,8 @@ const STAMP = Object.freeze({ deleted: 1, startsCluster: 2 });
 
 /** What `needed` holds after a clash. */
 const CLASH = -1;
+
+const PER_LAUNCH = Object.freeze(['use', 'jammed', 'stamped', 'clashed', 'reserved', 'added'] as const);
 
 const PART_SLOTS = 256;
 
@@ -72,6 +76,7 @@ export function sharing(table: HashTable, value: Schema, capacity: number) {
     let stores = fresh && adderStores(self);
     if (!stores && slot !== spare) {
       const fingerprint = fingerprintOf(given) || 1;
+      fillOnce(self, 'stamped', 1);
       const before = fillOnce(self.stamps, slot, fingerprint);
       if (before !== 0 && before !== fingerprint) self.clashed = 1;
       stores = before === 0 && !adderStores(self);
@@ -101,7 +106,9 @@ export function sharing(table: HashTable, value: Schema, capacity: number) {
       'use kernel';
       declare(self, USE.delete);
       const slot = find(self, codeOf(key));
-      if (slot >= 0) self.stamps[slot] = STAMP.deleted;
+      if (slot < 0) return;
+      fillOnce(self, 'stamped', 1);
+      self.stamps[slot] = STAMP.deleted;
     },
   };
 
@@ -110,15 +117,16 @@ export function sharing(table: HashTable, value: Schema, capacity: number) {
     const { use, stamps } = self;
     if (use === 0) return;
     let tally = 0;
-    for (let slot = part * PART_SLOTS, end = Math.min(slot + PART_SLOTS, spare); slot < end; slot++) {
-      tally += isTaken(self, slot) ? 1 : 0;
-      if (use === USE.set && stamps[slot] !== 0) {
-        if (adderStores(self) && stamps[slot] !== (fingerprintOf(self.values[slot].value) || 1)) self.clashed = 1;
-        stamps[slot] = 0;
-      } else if (use === USE.delete) {
+    const [from, to] = [part * PART_SLOTS, Math.min((part + 1) * PART_SLOTS, spare)];
+    for (let slot = from; slot < to; slot++) tally += isTaken(self, slot) ? 1 : 0;
+    for (let slot = from; self.stamped && slot < to; slot++) {
+      if (use === USE.delete) {
         tally -= stamps[slot] & STAMP.deleted;
         if (isTaken(self, slot) && (slot === slots || !isTaken(self, (slot - 1) & (slots - 1))))
           stamps[slot] |= STAMP.startsCluster;
+      } else if (stamps[slot] !== 0) {
+        if (adderStores(self) && stamps[slot] !== (fingerprintOf(self.values[slot].value) || 1)) self.clashed = 1;
+        stamps[slot] = 0;
       }
     }
     self.tallies[part] = tally;
@@ -127,7 +135,7 @@ export function sharing(table: HashTable, value: Schema, capacity: number) {
   const purge = (self: Self, part: number): void => {
     'use kernel';
     const { use, stamps } = self;
-    if (use !== USE.delete) return;
+    if (use !== USE.delete || !self.stamped) return;
     for (let first = part * PART_SLOTS, partEnd = Math.min(first + PART_SLOTS, spare); first < partEnd; first++) {
       if (!(stamps[first] & STAMP.startsCluster)) continue;
       stamps[first] &= STAMP.deleted;
@@ -145,7 +153,7 @@ export function sharing(table: HashTable, value: Schema, capacity: number) {
     if (self.jammed || self.used > capacity) self.needed = Math.max(self.used, capacity + 1);
     if (self.clashed) self.needed = CLASH;
     wipe(self.values, spare);
-    [self.use, self.jammed, self.clashed, self.reserved, self.added] = [0, 0, 0, 0, 0];
+    for (const name of PER_LAUNCH) self[name] = 0;
   };
 
   const reportRoom = reporterOf(capacity);
@@ -163,11 +171,7 @@ export function sharing(table: HashTable, value: Schema, capacity: number) {
   ];
   const settling: Settling<Self> = { phases, report };
   const fields = {
-    use: i32,
-    jammed: i32,
-    clashed: i32,
-    reserved: i32,
-    added: i32,
+    ...Object.fromEntries(PER_LAUNCH.map((name) => [name, i32])),
     needed: i32,
     tallies: array(i32, parts),
     stamps: array(i32, spare + 1),

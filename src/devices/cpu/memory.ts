@@ -76,7 +76,8 @@ export class DirectMemory implements Memory {
   }
 
   clear(address: number, bytes: number): void {
-    this.view('i32', address, bytes / 4).fill(0);
+    // V8 fills shared memory an entry at a time.
+    this.view('f64', address, bytes / 8).fill(0);
   }
 
   write(storage: Storage, address: number, values: ArrayLike<number>): void {
