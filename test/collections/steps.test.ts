@@ -186,6 +186,7 @@ onEveryDevice(
         "radixSort's values must have a length of at least 9, not 3",
       );
       expect(() => radixSort(keys, { values: keys })).toThrow('one buffer twice');
+      expect(() => radixSort(keys, { value: floats } as never)).toThrow("radixSort: there is no option 'value'");
       expect(() => radixSort(keys, { bits: 33 })).toThrow('from 1 to 32, not 33');
       expect(() => radixSort(floats, { bits: 8 })).toThrow('floats by all their bits');
       expect(() => scan(keys, floats as never)).toThrow("scan's sums must hold u32, not f32");

@@ -25,7 +25,7 @@ export function compact<S extends Schema>(
   into: DeviceBuffer<S>,
   options: CompactOptions = {},
 ): Step {
-  const space = new Workspace('compact', 'values', values, options);
+  const space = new Workspace('compact', 'values', values, options, ['total']);
   space.require('into', into, 0, values.schema);
   return compaction(space, 'copyValues', { values, keep, into }, options);
 }
@@ -36,7 +36,7 @@ export function compactIndices(
   indices: DeviceBuffer<Integer>,
   options: CompactOptions = {},
 ): Step {
-  const space = new Workspace('compactIndices', 'keep', keep, options);
+  const space = new Workspace('compactIndices', 'keep', keep, options, ['total']);
   space.require('indices', indices, 0, INTEGERS);
   return compaction(space, 'copyIndices', { values: keep, keep, into: indices }, options);
 }

@@ -24,7 +24,7 @@ export function histogram(
   counts: DeviceBuffer<Integer>,
   options: HistogramOptions = {},
 ): Step {
-  const space = new Workspace('histogram', 'keys', keys, options);
+  const space = new Workspace('histogram', 'keys', keys, options, ['min', 'max']);
   const bins = space.require('counts', counts, 1, INTEGERS).length;
   const { min = Number.NaN, max = Number.NaN } = options;
   const ranged = options.min !== undefined || options.max !== undefined;

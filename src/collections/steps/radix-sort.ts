@@ -34,7 +34,7 @@ const KEYS = "radixSort's keys";
  * await device.run(radixSort(codes, { values: bodies, bits: 30 }));
  */
 export function radixSort(keys: DeviceBuffer, options: SortOptions = {}): Step {
-  const space = new Workspace('radixSort', 'keys', keys, options);
+  const space = new Workspace('radixSort', 'keys', keys, options, ['values', 'order', 'bits']);
   const { device, most } = space;
   const values = [options.values ?? []].flat().map((buffer) => space.require('values', buffer, most));
   const given = [keys, ...values, ...(options.order ? [space.require('order', options.order, most, INTEGERS)] : [])];

@@ -29,7 +29,7 @@ export function scan<S extends Summable>(
   sums: DeviceBuffer<S>,
   options: ScanOptions<S> = {},
 ): Step {
-  const space = new Workspace('scan', 'numbers', numbers, options);
+  const space = new Workspace('scan', 'numbers', numbers, options, ['inclusive', 'total']);
   const { schema } = space.require('numbers', numbers, 0, ['i32', 'u32', 'f32', 'f64', 'real']);
   space.require('sums', sums, space.most, schema);
   const total = space.require('total', options.total ?? space.buffer(schema, 1), 1, schema);

@@ -35,8 +35,10 @@ export class Workspace {
   private readonly buffers: DeviceBuffer[] = [];
   private counter: DeviceBuffer<typeof i32> | undefined;
 
-  /** `first` is the step's first argument, which is called `what`. */
-  constructor(name: string, what: string, first: DeviceBuffer, options: StepOptions) {
+  /** `first` is the step's first argument, which is called `what`. `known` names the step's own options. */
+  constructor(name: string, what: string, first: DeviceBuffer, options: StepOptions, known: readonly string[]) {
+    const unknown = Object.keys(options).find((key) => !['count', 'allocate', ...known].includes(key));
+    if (unknown !== undefined) throw new TypeError(`${name}: there is no option '${unknown}'`);
     this.name = name;
     this.options = options;
     this.require(what, first, 0);

@@ -9,7 +9,7 @@ import { array, f32, i32, type Schema } from '../../data/schema.ts';
 import { isSingle } from '../../math/bits.ts';
 import { hasherOf } from './contents.ts';
 import { type Claim, fillOnce, type HashTable, type Table } from './hash-table.ts';
-import { reporterOf } from './room.ts';
+import { outOfRoom, reporterOf } from './room.ts';
 import type { Settling } from './settle.ts';
 
 export interface Self extends Table {
@@ -104,6 +104,8 @@ export function sharing(table: HashTable, value: Schema, capacity: number) {
     },
     delete: (self: Self, key: unknown): void => {
       'use kernel';
+      // An overflow can leave no empty slot, and so no cluster.
+      if (self.used > capacity) outOfRoom(self, capacity, self.used);
       declare(self, USE.delete);
       const slot = find(self, codeOf(key));
       if (slot < 0) return;
