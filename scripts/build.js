@@ -10,9 +10,9 @@ process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
 const THREAD_SCRIPT = 'devices/cpu/thread-script';
 const sources = list('src').filter((path) => /(?<!\.d)\.ts$/.test(path) && path !== `${THREAD_SCRIPT}.ts`);
-for (const path of sources) if (path.startsWith('capture/')) compile(path, () => undefined);
-const { captureKernels } = await import('../dist/capture/transform.js');
-for (const path of sources) if (!path.startsWith('capture/')) compile(path, captureKernels);
+for (const path of sources) if (path.startsWith('capture/')) compile(path, (_, text) => text);
+const { captureOwnKernels } = await import('../dist/capture/own-transform.js');
+for (const path of sources) if (!path.startsWith('capture/')) compile(path, captureOwnKernels);
 
 for (const path of list('dist')) {
   if (path.startsWith('browser/')) continue;
@@ -41,8 +41,7 @@ function list(folder) {
 function compile(path, capture) {
   try {
     const text = readFileSync(`src/${path}`, 'utf8');
-    const captured = capture({ file: `tilework/src/${path}`, text }, { terse: true });
-    const { code, errors } = transformSync(`src/${path}`, captured?.code ?? text, {
+    const { code, errors } = transformSync(`src/${path}`, capture(path, text), {
       sourceType: 'module',
       typescript: { rewriteImportExtensions: true },
     });

@@ -47,11 +47,14 @@ export function literalOf(data: unknown): string {
   );
 }
 
-/** `capture` is the text of the array that the attacher takes apart, on one line. */
-export function attach(rewrite: Rewrite, kernel: FunctionNode, capture: string): void {
+/** A function expression's own name is not in scope beside it, so the attacher passes the function in under that name. */
+export function ownNameOf(kernel: FunctionNode): string {
+  return (kernel.type === 'FunctionExpression' && kernel.id?.name) || '';
+}
+
+/** `describe` is the text of the attacher's arguments after the kernel, on one line. */
+export function attach(rewrite: Rewrite, kernel: FunctionNode, describe: string): void {
   const parent = rewrite.syntax.parents.get(kernel)!;
-  // A function expression's own name is not in scope beside it, so the attacher passes the function in under that name.
-  const describe = `(${(kernel.type === 'FunctionExpression' && kernel.id?.name) || ''}) => (${capture})`;
   if (kernel.type === 'FunctionDeclaration') {
     attachToDeclaration(rewrite, kernel, describe);
   } else if (parent.type === 'MethodDefinition' && parent.value === kernel) {

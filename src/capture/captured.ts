@@ -10,6 +10,9 @@ export const CAPTURE_KEY = 'tilework.capture';
 /** Packages ship captured code, so any change to `Capture` or to a packed tree needs a new number. */
 export const CAPTURE_VERSION = 3;
 
+/** How the file of each of the package's own kernels begins. Their captures are in `own-capture.ts`. */
+export const OWN_FOLDER = 'tilework/src/';
+
 export interface Capture {
   readonly version: number;
   /** The function's own name, or that of the variable, property or method that it defines, or ''. */
@@ -41,13 +44,14 @@ const unpacked = new WeakMap<PackedCapture, Capture>();
 
 /** The capture of a function, or undefined if the transform attached none. */
 export function captureOf(fn: object): Capture | undefined {
-  const packed = (fn as Record<symbol, PackedCapture | undefined>)[Symbol.for(CAPTURE_KEY)];
-  if (packed && !unpacked.has(packed)) {
+  const packed = (fn as Record<symbol, PackedCapture | Capture | undefined>)[Symbol.for(CAPTURE_KEY)];
+  if (!packed || 'tree' in packed) return packed;
+  if (!unpacked.has(packed)) {
     // One of another version cannot be unpacked. The compiler refuses it by its version.
     const tree = packed.version === CAPTURE_VERSION ? unpackTree(packed.packedTree, packed.source) : {};
     unpacked.set(packed, { ...packed, tree: treeToJson(tree) });
   }
-  return packed && unpacked.get(packed);
+  return unpacked.get(packed);
 }
 
 /** Stands in for a literal such as 1e999, which `JSON.parse` reads but `JSON.stringify` writes as null. */

@@ -2,7 +2,7 @@
  * The *syntax* of a module is its ESTree tree with TypeScript's types erased, and a link from each node to its parent.
  * Offsets are those of the text as written.
  */
-import { type ArrowFunctionExpression, type Function, type Node, type Program, parseSync, type Span } from 'oxc-parser';
+import { type ArrowFunctionExpression, type Function, type Node, type Program, parseSync } from 'oxc-parser';
 import { type SourceModule, throwFirstError } from './source-error.ts';
 
 export type FunctionNode = Function | ArrowFunctionExpression;
@@ -11,12 +11,10 @@ export interface Syntax extends SourceModule {
   readonly program: Program;
   /** Has every node but the program as a key, each before its children. */
   readonly parents: ReadonlyMap<Node, Node>;
-  /** The comments, and the annotations that were erased. */
-  readonly asides: readonly Span[];
 }
 
 export function parse(module: SourceModule): Syntax {
-  const { program, comments, errors } = parseSync(module.file, module.text, {
+  const { program, errors } = parseSync(module.file, module.text, {
     lang: /\.[cm]?ts$/.test(module.file) ? 'ts' : module.file.endsWith('.tsx') ? 'tsx' : 'jsx',
     sourceType: 'unambiguous',
     preserveParens: false,
@@ -26,9 +24,8 @@ export function parse(module: SourceModule): Syntax {
   });
   throwFirstError(module, errors);
   const parents = new Map<Node, Node>();
-  const asides: Span[] = [...comments];
-  eraseTypes(program, parents, asides);
-  return { ...module, program, parents, asides };
+  eraseTypes(program, parents);
+  return { ...module, program, parents };
 }
 
 /** The nodes that enclose `node`, from the nearest outwards. */
@@ -65,22 +62,20 @@ const TYPE_DECLARATIONS = new Set([
   'TSTypeAliasDeclaration',
 ]);
 
-function eraseTypes(node: Node, parents: Map<Node, Node>, asides: Span[]): void {
+function eraseTypes(node: Node, parents: Map<Node, Node>): void {
   const keep = (child: unknown): unknown => {
     if (!isNode(child)) return child;
     const kept = unwrap(child);
     parents.set(kept, node);
-    eraseTypes(kept, parents, asides);
+    eraseTypes(kept, parents);
     return kept;
   };
   // An identifier's span takes in its annotation.
   if (node.type === 'Identifier') node.end = node.start + node.name.length;
   const properties = node as unknown as Record<string, unknown>;
   for (const [key, value] of Object.entries(properties)) {
-    if (isTypeProperty(node, key, value)) {
-      if (isNode(value)) asides.push(value);
-      properties[key] = undefined;
-    } else if (Array.isArray(value)) properties[key] = value.filter((child) => !isTypeOnly(child)).map(keep);
+    if (isTypeProperty(node, key, value)) properties[key] = undefined;
+    else if (Array.isArray(value)) properties[key] = value.filter((child) => !isTypeOnly(child)).map(keep);
     else properties[key] = isTypeOnly(value) ? null : keep(value);
   }
 }

@@ -4,7 +4,7 @@
  */
 import MagicString from 'magic-string';
 import type { Node } from 'oxc-parser';
-import { attach, declareAttacher, literalOf, type Rewrite } from './attach.ts';
+import { attach, declareAttacher, literalOf, ownNameOf, type Rewrite } from './attach.ts';
 import { DIRECTIVE } from './directive.ts';
 import { type Excerpt, excerpt } from './excerpt.ts';
 import { findKernels } from './find-kernels.ts';
@@ -20,13 +20,8 @@ export interface Transformed {
   sourceMap(source: string): string;
 }
 
-export interface CaptureOptions {
-  /** Leaves comments, types and spaces out of the source that errors show. The package's own kernels are built so. */
-  readonly terse?: boolean;
-}
-
 /** Gives undefined for a module with no kernel. The extension of `file` tells TypeScript from JavaScript. */
-export function captureKernels(module: SourceModule, { terse = false }: CaptureOptions = {}): Transformed | undefined {
+export function captureKernels(module: SourceModule): Transformed | undefined {
   if (!module.text.includes(DIRECTIVE)) return undefined;
   const syntax = parse(module);
   const { kernels, directives } = findKernels(syntax);
@@ -37,8 +32,8 @@ export function captureKernels(module: SourceModule, { terse = false }: CaptureO
   const outsideNames = resolveNames(syntax);
   for (const { start, end } of directives) edits.remove(start, end);
   for (const kernel of kernels) {
-    const lines = excerpt(syntax, kernel, directives, terse);
-    attach(rewrite, kernel, captureLiteral(nameOf(syntax, kernel), lines, outsideNames(kernel)));
+    const capture = captureLiteral(nameOf(syntax, kernel), excerpt(syntax, kernel, directives), outsideNames(kernel));
+    attach(rewrite, kernel, `(${ownNameOf(kernel)}) => (${capture})`);
   }
   declareAttacher(rewrite);
   return {

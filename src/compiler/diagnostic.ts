@@ -1,6 +1,6 @@
 /** Errors that point at a span of the user's source. */
 
-import type { Capture } from '../capture/captured.ts';
+import { type Capture, OWN_FOLDER } from '../capture/captured.ts';
 
 export interface Location {
   readonly capture: Capture;
@@ -32,7 +32,9 @@ export class KernelError extends Error {
       `   ${line} | ${text}`,
       `   ${' '.repeat(String(line).length)} | ${indent.replace(/[^\t]/g, ' ')}${carets}`,
     ];
-    super([...lines, ...(advice ? [`   ${advice}`] : [])].join('\n'));
+    // The package's own kernels keep no source, and only their first line's number.
+    const shown = isLibrary(capture) ? [`${capture.file}:${line}: ${reason}`] : lines;
+    super([...shown, ...(advice ? [`   ${advice}`] : [])].join('\n'));
     this.file = capture.file;
     this.line = line;
     this.reason = reason;
@@ -50,8 +52,8 @@ export function sourceAt({ capture, start, end }: Location): string {
 }
 
 /** Whether a function is the package's own. An error inside one is shown at the user's call of it. */
-export function isLibrary(capture: Capture): boolean {
-  return capture.file.startsWith('tilework/src/');
+export function isLibrary(capture: Pick<Capture, 'file'>): boolean {
+  return capture.file.startsWith(OWN_FOLDER);
 }
 
 export function outOfRange(name: string, index: number, length: number): string {

@@ -12,8 +12,8 @@ const K = "'use kernel';";
 const transform = (text, file = 'scene.ts') => captureKernels({ file, text });
 
 /** Runs a module that assigns to `result`, and gives that. */
-function run(text, options?) {
-  const { code, errors } = transformSync('scene.ts', captureKernels({ file: 'scene.ts', text }, options).code, {
+function run(text) {
+  const { code, errors } = transformSync('scene.ts', captureKernels({ file: 'scene.ts', text }).code, {
     sourceType: 'module',
   });
   expect(errors).toEqual([]);
@@ -159,15 +159,6 @@ describe('the tree', () => {
     const spans = nodesOf(found.tree).map(({ start, end }) => found.source.slice(start, end));
     expect(spans.slice(0, 5)).toEqual(['σ', 'σ', 'scale', 'σ * scale', 'return σ * scale;']);
   });
-});
-
-test('a terse capture has the same tree and lines, and a source with only the code', () => {
-  const text = `result = function <T>(a: T, { b }: {\n b: number }): string { // why\n  ${K}\n  return typeof a + ' , ' + \` \${b} \`; } // tail`;
-  const terse = captureOf(run(text, { terse: true }));
-  expect(terse.source).toBe("function(a,{b}\n){\n\nreturn typeof a+' , '+` ${b} `;}");
-  expect(shapeOf(terse)).toEqual(shapeOf(capture(text)));
-  const spans = nodesOf(terse.tree).map(({ start, end }) => terse.source.slice(start, end));
-  expect(spans).toEqual(expect.arrayContaining(['a', 'typeof a', "typeof a+' , '"]));
 });
 
 describe('a packed tree', () => {
