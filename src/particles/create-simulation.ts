@@ -90,6 +90,9 @@ async function start(scene: Scene, device: Device, ownsDevice: boolean, tileCoun
     Record,
     tileCount,
     interaction: values.interaction,
+    solvers: await Promise.all(
+      forces.map(bind).flatMap((force) => (force.kind === 'system' ? force.load({ device, system }) : [])),
+    ),
     timestep,
     halfKick: timestep / (2 * units.kinetic),
     longestStride: range > 0 ? RUNAWAY_CROSSINGS * Math.max(range, sizeOf(frame)) : 1e150,
@@ -98,12 +101,12 @@ async function start(scene: Scene, device: Device, ownsDevice: boolean, tileCoun
   const Backend = onGpu
     ? (await import('./engine/gpu/backend.ts')).GpuBackend
     : (await import('./engine/cpu/backend.ts')).CpuBackend;
-  const engine = new Engine(await Backend.place(setup, fields), values);
+  const engine = new Engine(await Backend.place(setup, fields), values, setup.solvers);
   const kinetic = (degreesOfFreedom(system.count) * units.boltzmann * (velocities?.temperature ?? 0)) / units.kinetic;
   try {
     await engine.start(velocities && { seed: velocities.seed ?? 1, kinetic });
   } catch (error) {
-    engine.backend.dispose();
+    engine.dispose();
     throw error;
   }
   return new Simulation({ device, ownsDevice, engine, system, Record, interaction, units, timestep, forces, walls });

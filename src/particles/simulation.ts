@@ -197,9 +197,7 @@ export class Simulation {
 
   /** Frees its buffers, and its device too if it made that itself. A script can end without it. */
   dispose(): Promise<void> {
-    return this.queue.close(() =>
-      this.parts.ownsDevice ? this.device.dispose() : this.parts.engine.backend.dispose(),
-    );
+    return this.queue.close(() => (this.parts.ownsDevice ? this.device.dispose() : this.parts.engine.dispose()));
   }
 
   /** The class of the array that holds a field. */

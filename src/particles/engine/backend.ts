@@ -3,6 +3,7 @@
 import type { TypedArray } from '../../data/layout.ts';
 import type { Device } from '../../devices/device.ts';
 import type { Region } from '../../tiles/space.ts';
+import type { Solver } from '../forces/force.ts';
 import type { Interaction } from '../forces/interaction.ts';
 import type { System } from '../system.ts';
 import type { Heat } from './maxwell.ts';
@@ -15,6 +16,7 @@ export interface Setup {
   /** The default follows from the number of particles. */
   readonly tileCount?: number;
   readonly interaction: Interaction;
+  readonly solvers: readonly Solver[];
   readonly timestep: number;
   /** The change in velocity that a unit of force over mass makes in half a step. */
   readonly halfKick: number;

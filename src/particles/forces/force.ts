@@ -3,6 +3,8 @@
 import type { Fields, Schema, StructSchema } from '../../data/schema.ts';
 import type { Vec3 } from '../../data/vector.ts';
 import type { PairCoefficients } from '../../formats/frame.ts';
+import type { Program } from '../../program/program.ts';
+import type { Setup } from '../engine/backend.ts';
 import type { UnitSystem } from '../units.ts';
 import type { Interaction } from './interaction.ts';
 
@@ -62,7 +64,23 @@ export interface BoundExternalForce extends BoundLaw {
   readonly law: (particle: object, parameters: unknown) => ExternalResult;
 }
 
-export type BoundForce = BoundPairForce | BoundExternalForce;
+export type BoundForce = BoundPairForce | BoundExternalForce | SystemForce;
+
+/** A force that depends on every position and mass at once, such as gravity. */
+export interface SystemForce extends Pick<BoundLaw, 'values'> {
+  readonly kind: 'system';
+  load(setup: Pick<Setup, 'device' | 'system'>): Promise<Solver>;
+}
+
+export interface Solver {
+  /** Copies the parameters as they are now, for the calls that follow. */
+  hold(): void;
+  /** Adds to the forces that a backend has just worked out. It takes what it needs of that backend's arguments. */
+  addForces(common: object): Program;
+  /** As of the last forces. */
+  energy(): Promise<number>;
+  dispose(): void;
+}
 
 export interface BoundWall {
   readonly contact: BoundPairForce;

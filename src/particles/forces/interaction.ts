@@ -104,9 +104,10 @@ export function interactionOf(
   const wallKey = ({ contact }: BoundWall): string => `law${laws.indexOf(contact)}`;
   const bothSides = meets === 'twice' && !laws.some((bound) => bound.kind === 'pair' && bound.State);
   const parts = [
-    ...forces.map((bound, k) =>
-      bound.kind === 'pair' ? ofPairs(bound, bothSides || bound.reciprocal, `law${k}`) : external(bound),
-    ),
+    ...forces.map((bound, k) => {
+      if (bound.kind === 'system') return { ...NONE, values: bound.values as never };
+      return bound.kind === 'pair' ? ofPairs(bound, bothSides || bound.reciprocal, `law${k}`) : external(bound);
+    }),
     ...walls.map((wall, index) => ofWall(wall, index, wallKey(wall))),
   ];
   return parts.length > 0 ? parts.reduce(both) : NONE;

@@ -9,7 +9,7 @@ import { type Fields, i32, real, struct } from '../../data/schema.ts';
 import { vec3 } from '../../data/vector.ts';
 import { SPHERE_FIELDS } from '../engine/record.ts';
 import { contactOf, type Grain } from './contact.ts';
-import type { BoundForce, PairResult } from './force.ts';
+import type { BoundExternalForce, BoundPairForce, PairResult } from './force.ts';
 
 export interface Findings {
   /** The fields of a particle that the law reads. */
@@ -19,7 +19,7 @@ export interface Findings {
   readonly spheres: boolean;
 }
 
-export function probe(bound: BoundForce): Findings {
+export function probe(bound: BoundPairForce | BoundExternalForce): Findings {
   const { fields, kind } = bound;
   const known: Fields = {
     id: i32,
@@ -47,7 +47,10 @@ export function probe(bound: BoundForce): Findings {
 }
 
 /** The fields that the law reads of its particles, and the parts that it gives. */
-function columnsUsed(bound: BoundForce, known: Fields): Record<'particles' | 'results', Set<string>> {
+function columnsUsed(
+  bound: BoundPairForce | BoundExternalForce,
+  known: Fields,
+): Record<'particles' | 'results', Set<string>> {
   const { Parameters, kind, law } = bound;
   const [touches, State] = kind === 'pair' ? [bound.gap !== undefined, bound.State] : [];
   const parameters = {

@@ -65,6 +65,7 @@ export class Stepper {
   readonly rebuild: Program;
   readonly common: Common;
   readonly traversal: Traversal;
+  private readonly applyForces: (advances: boolean) => Program;
   private readonly integrate: (closes: boolean, opens: boolean, closingKick?: number) => Program;
 
   constructor(particles: TiledParticles, setup: Setup, kernels: Kernels, step: number, memos?: FlatMemos) {
@@ -78,13 +79,15 @@ export class Stepper {
     const { pack, carry, search } = this.traversal;
     this.list = sequence(createExchange(tiles, records, counts), carry, arrange.over(tiles.count, this.common), search);
     this.rebuild = sequence(pack, this.list);
+    this.applyForces = (advances) =>
+      sequence(this.traversal.applyForces(advances), ...setup.solvers.map((solver) => solver.addForces(this.common)));
     this.integrate = (closes, opens, closingKick = setup.halfKick) =>
       integrate.over(tiles.count, { ...this.common, closes, opens, closingKick });
   }
 
   /** Works out the forces again, for particles that have not moved. */
   refresh(): Program {
-    return sequence(this.integrate(false, false), this.traversal.applyForces(false), this.integrate(true, false, 0));
+    return sequence(this.integrate(false, false), this.applyForces(false), this.integrate(true, false, 0));
   }
 
   /** At least one whole step. */
@@ -94,7 +97,7 @@ export class Stepper {
 
   /** The rest of a step that has opened, and then `count - 1` whole ones. */
   resume(count: number): Program {
-    const forces = sequence(when(this.common.stale, this.rebuild), this.traversal.applyForces(true));
+    const forces = sequence(when(this.common.stale, this.rebuild), this.applyForces(true));
     return sequence(
       repeat(count - 1, sequence(forces, this.integrate(true, true))),
       forces,

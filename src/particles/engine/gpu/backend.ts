@@ -95,7 +95,7 @@ export class GpuBackend implements Backend {
         const crowded = ((await stepper.buffers.stuck.read())[0] & OUT_OF_ROOM) !== 0;
         if (crowded) await Promise.all([stepper.traversal.makeRoom?.(), stepper.buffers.stuck.write([0])]);
         else await this.unstick(this.step > from ? 2 : 1);
-        const again = crowded ? stepper.traversal.applyForces(true) : sequence();
+        const again = crowded ? stepper.applyForces(true) : sequence();
         program = sequence(again, stepper.steps(this.step > from, to - this.step));
       }
       [this.step, this.vetted] = [to, true];

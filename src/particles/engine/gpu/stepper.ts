@@ -94,13 +94,20 @@ export class Stepper {
   refresh(): Program {
     return sequence(
       this.kernels.post.over(this.setup.system.count, this.all()),
-      this.traversal.applyForces(false),
+      this.applyForces(false),
       this.integrate(false, false),
     );
   }
 
-  vet(): Program {
-    return this.kernels.vet.over(this.setup.system.count, { ...this.all(), kicks: 1 });
+  /** The traversal tests each move as it goes, so what a solver adds to the forces needs another test. */
+  applyForces(advances: boolean): Program {
+    const added = this.setup.solvers.map((solver) => solver.addForces(this.all()));
+    const tested = added.length > 0 ? [this.vet(advances ? 2 : 0)] : [];
+    return sequence(this.traversal.applyForces(advances), ...added, ...tested);
+  }
+
+  vet(kicks = 1): Program {
+    return this.kernels.vet.over(this.setup.system.count, { ...this.all(), kicks });
   }
 
   /** Closes the step that is open, if `closes`, and then takes `count` whole ones. */
@@ -109,7 +116,7 @@ export class Stepper {
     const rebuild = this.pairs
       ? when(this.buffers.stale, sequence(this.sort(), this.list(), this.afterSearch()))
       : sequence();
-    const forces = sequence(rebuild, this.traversal.applyForces(true));
+    const forces = sequence(rebuild, this.applyForces(true));
     return sequence(
       this.integrate(closes, true),
       repeat(count - 1, sequence(forces, this.integrate(true, true))),
