@@ -16,6 +16,8 @@ export { type PairForceOptions, type PairLaw, pairForce } from './forces/pair-fo
 export { uniformGravity } from './forces/uniform-gravity.ts';
 export { type Wall, type WallOptions, wall } from './forces/wall.ts';
 export { fromFile } from './from-file.ts';
+export { type GravityOptions, type GravityParameters, gravity } from './gravity/gravity.ts';
+export { type PlummerOptions, plummer } from './gravity/plummer.ts';
 export { type LatticeOptions, lattice } from './lattice.ts';
 export { type ParticleSource, type Scene, scene } from './scene.ts';
 export type { AxisSides, Sides } from './sides.ts';

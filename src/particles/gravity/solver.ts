@@ -1,0 +1,111 @@
+/** In each step, gravity gathers the particles into one flat list of sources, solves that, and scatters the forces. */
+
+import { mostNodesFor } from '../../collections/octree/nodes.ts';
+import { Workspace } from '../../collections/steps/workspace.ts';
+import { output } from '../../data/access.ts';
+import type { DeviceBuffer } from '../../data/buffer.ts';
+import { i32, real } from '../../data/schema.ts';
+import { vec3 } from '../../data/vector.ts';
+import type { Device } from '../../devices/device.ts';
+import { kernel } from '../../program/kernel.ts';
+import { type Program, sequence } from '../../program/program.ts';
+import type { Solver } from '../forces/force.ts';
+import { onBodies, onTiles } from './backends.ts';
+import type { GravityParameters } from './gravity.ts';
+import { buildTree, Node, Source } from './moments.ts';
+import { GROUP } from './opening.ts';
+import { chooseScales, rescale, Scales, survey, Tally } from './scales.ts';
+import { walksFor } from './walk.ts';
+
+/** Up to this many bodies, a tree would cost more than it saves. */
+const MOST_DIRECT = 512;
+
+/** A tree of one leaf, which is always opened. */
+const plantStump = kernel({ nodes: output(Node), total: i32 }, (k, { nodes, total }) => {
+  'use kernel';
+  const root = nodes[k];
+  [root.from, root.to, root.down, root.skip, root.size] = [0, total, 0, 0, Infinity];
+});
+
+const walks = new WeakMap<Device, ReturnType<typeof walksFor>>();
+
+export class GravitySolver implements Solver {
+  private readonly values: () => GravityParameters;
+  private readonly space: Workspace;
+  private readonly buffers: ReturnType<typeof buffersFor>;
+  private readonly walks: ReturnType<typeof walksFor>;
+  private readonly tree: Program | undefined;
+  /** The parameters of the last forces. */
+  private used: GravityParameters;
+
+  private constructor(device: Device, total: number, values: () => GravityParameters) {
+    this.values = values;
+    this.used = values();
+    // The lanes of the last group read past the last source.
+    const sources = device.buffer(Source, GROUP * Math.ceil(total / GROUP));
+    this.space = new Workspace('gravity', 'sources', sources, { count: total });
+    this.buffers = buffersFor(this.space, sources);
+    this.tree = total > MOST_DIRECT ? buildTree(this.space, sources, this.buffers.nodes) : undefined;
+    this.walks = walks.get(device) ?? walksFor(device);
+    walks.set(device, this.walks);
+  }
+
+  /** It compiles both ways to solve, so that a change of theta compiles nothing. */
+  static async create(device: Device, total: number, values: () => GravityParameters): Promise<GravitySolver> {
+    const solver = new GravitySolver(device, total, values);
+    const all = solver.all();
+    await device.compile(sequence(solver.solve(true), solver.solve(false), solver.walks.weigh(all)));
+    return solver;
+  }
+
+  addForces(common: object): Program {
+    this.used = this.values();
+    const { gather, scatter } = (this.space.device.kind === 'webgpu' ? onBodies : onTiles)(common as never, this.all());
+    return sequence(gather, this.solve(this.used.theta === 0), scatter);
+  }
+
+  async energy(): Promise<number> {
+    const all = this.all();
+    await this.space.device.run(this.walks.weigh(all));
+    const [[binding], [{ length, mass }]] = await Promise.all([all.binding.read(), all.scales.read()]);
+    // Each pair has been met twice.
+    return (-all.sign * binding * 2 ** (2 * mass - length - 1)) / all.strength;
+  }
+
+  dispose(): void {
+    this.buffers.sources.dispose();
+    this.space.step().dispose();
+  }
+
+  /** From the sources, which it rescales and sorts, to the accelerations. */
+  private solve(directly: boolean): Program {
+    const all = this.all();
+    return sequence(
+      survey.over(all.total, all),
+      chooseScales.over(1, all),
+      rescale.over(all.total, all),
+      this.tree && !directly ? this.tree : plantStump.over(1, all),
+      this.walks.accelerate(all),
+    );
+  }
+
+  /** Each kernel takes what it names. */
+  private all() {
+    const { G, softening, theta } = this.used;
+    return { ...this.buffers, sign: Math.sign(G), strength: Math.abs(G) || 1, softening, theta };
+  }
+}
+
+function buffersFor({ buffer, most: total }: Workspace, sources: DeviceBuffer<typeof Source>) {
+  return {
+    total,
+    sources,
+    nodes: buffer(Node, mostNodesFor(total)),
+    accelerations: buffer(vec3, total),
+    scales: buffer(Scales, 1),
+    tally: buffer(Tally, 1),
+    closest: buffer(i32, 1),
+    heaviest: buffer(i32, 1),
+    binding: buffer(real, 1),
+  };
+}
