@@ -13,7 +13,7 @@ import { Scales } from './scales.ts';
 export const GROUP = 32;
 
 /** A node that gives this share of the pull is opened at an angle of theta. A lighter one may be up to twice as wide. */
-const SHARE = 0.1;
+const SHARE = 1 / 8;
 
 /** Bodies are softened by at least the root of this, so that one pulls on itself with 0 and not with NaN. */
 export const LEAST_SQUARE = 2 ** -80;
@@ -78,8 +78,11 @@ export function farFrom(group: Group, walk: Walk): (node: Node) => boolean {
   };
 }
 
-/** A rough pull from the nodes that are passed by on the way down to the group, each smeared over its own spread. */
-function pullOn({ first, middle, half, softening }: Group, { nodes }: Walk): number {
+/**
+ * A rough pull from the nodes that are passed by on the way down to the group. One counts for less the more it
+ * surrounds the group, since its centre then says little, and too small an estimate costs only time.
+ */
+function pullOn({ first, end, middle, half, softening }: Group, { nodes }: Walk): number {
   'use kernel';
   let pull = ZERO;
   for (let down = nodes[0].down; down !== 0; ) {
@@ -87,10 +90,12 @@ function pullOn({ first, middle, half, softening }: Group, { nodes }: Walk): num
     const other = nodes[down + 1 - side];
     const gap = between(other, middle);
     const square = dot(gap, gap, dot(half, half, softening)) + other.diagonal.sum() / (3 * other.mass);
-    if (square < 2 ** 80) pull = pull.add(gap.mul(other.mass / square / Math.sqrt(square)));
+    const trust = other.from >= end || other.to <= first ? dot(gap, gap) / square : 0;
+    if (square < 2 ** 80) pull = pull.add(gap.mul((trust * other.mass) / square / Math.sqrt(square)));
     down = nodes[down + side].down;
   }
-  return pull.length();
+  // This is a vector's length on average, and has no square to overflow.
+  return pull.abs().sum() / 1.5;
 }
 
 /** A choice between floats would be a branch in wasm, and often mispredicted. */
