@@ -15,6 +15,9 @@ export {
   wideMorton2,
   wideMorton3,
 } from './morton.ts';
+export { Octree, Quadtree, type TreeOf } from './octree/entries.ts';
+export { octree, type PointTree, quadtree } from './octree/octree.ts';
+export { forEachWithin, type Neighbour, nearest } from './octree/queries.ts';
 export { type CompactOptions, compact, compactIndices } from './steps/compact.ts';
 export { type HistogramOptions, histogram } from './steps/histogram.ts';
 export { radixSort, type SortOptions } from './steps/radix-sort.ts';

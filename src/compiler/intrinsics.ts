@@ -26,6 +26,14 @@ export function anyLane(count: number, body: (index: number) => boolean): boolea
 }
 
 /**
+ * True if `condition` is, and also if it is for another of the lanes that run alongside, so they all take one path.
+ * Which lanes those are depends on the device: use it only to skip work that would change nothing.
+ */
+export function inSomeLane(condition: boolean): boolean {
+  return condition;
+}
+
+/**
  * Makes sure that a `local` or `scratch` array has at least `length` elements. If it has not, the vertex ends here,
  * the array grows with its contents intact, and the vertex runs again on that tile from its first line. So whatever
  * comes before this call must be safe to repeat.

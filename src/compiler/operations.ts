@@ -212,6 +212,8 @@ const table = {
     c: masks.invert,
     wgsl: wgsl.builtin('!'),
   },
+  /** The vectoriser makes this true in all lanes if it is in any. With one lane it changes nothing. */
+  vote: { result: 'bool', fold: ([a]) => a, wasm: (_, a) => a, c: (_, a) => a, wgsl: (_, a) => a },
   /** Shifts use the low 5 bits of the count. */
   shiftLeft: {
     result: 'same',

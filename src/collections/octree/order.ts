@@ -47,7 +47,7 @@ export function ordering({ Point, halfway }: Geometry) {
     'use kernel';
     const from = (head: number): Vec3 => halfway(points[k] as never, points[head] as never);
     const offset = runCount[0] === 1 ? from(0) : from(heads[runs[k] - 1]);
-    return offset.z === undefined ? [offset.x, offset.y] : [offset.x, offset.y, offset.z];
+    return 'z' in (offset as object) ? [offset.x, offset.y, offset.z] : [offset.x, offset.y];
   };
 
   const begin = kernel({ depths: output(i32), count: i32 }, (at, { depths, count }) => {
@@ -72,7 +72,7 @@ export function ordering({ Point, halfway }: Geometry) {
     'use kernel';
     const [offset, reach, runCount] = [offsetOf(k, args), args.reach[0], args.runCount[0]];
     const middle = 1 << (CELL_BITS[offset.length as 2 | 3] - 1);
-    const cellOf = (part: number): number => Math.floor((reach > 0 ? part / reach : 0) * (middle - 1)) | 0;
+    const cellOf = (part: number): number => Math.floor((reach > 0 ? part / reach : 0) * (middle - 2) + 0.5) | 0;
     const { high, low } = hilbertCode(offset.map((part) => middle + cellOf(part)));
     const shift = 32 - Math.clz32(runCount - 1);
     const run = runCount === 1 ? 0 : args.runs[k] - 1;

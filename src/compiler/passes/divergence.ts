@@ -4,6 +4,7 @@
  * and it is *divergent* if some lanes may be switched off in it while others run.
  */
 
+import { isOperation } from '../identities.ts';
 import type { Block, Instruction, Label, Value, Variable } from '../ir.ts';
 
 export type Spread = 'uniform' | 'linear' | 'varying';
@@ -116,7 +117,7 @@ export class Divergence {
     if (instruction.kind === 'lane') return 'linear';
     if (instruction.kind === 'atomic') return 'varying';
     if (instruction.kind === 'get') return this.varying.has(instruction.variable) ? 'varying' : 'uniform';
-    if (!differs) return 'uniform';
+    if (!differs || isOperation(instruction, 'vote')) return 'uniform';
     if (instruction.kind === 'check') return second === 'uniform' && first === 'linear' ? 'linear' : 'varying';
     if (instruction.kind !== 'operation' || (instruction.type !== 'i32' && instruction.type !== 'u32'))
       return 'varying';

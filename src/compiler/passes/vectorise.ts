@@ -9,7 +9,7 @@
  */
 
 import { createLabel } from '../builder.ts';
-import { constantOf } from '../identities.ts';
+import { constantOf, isOperation } from '../identities.ts';
 import {
   type Block,
   type Detail,
@@ -119,6 +119,8 @@ export class Vectoriser extends Rewriter {
       case 'atomic':
         return accessMemory(this, instruction);
       default:
+        if (isOperation(instruction, 'vote') && this.spreadOf(instruction.args[0]) === 'varying')
+          return builder.any(this.masked(this.of(instruction.args[0])));
         return this.spreadOf(instruction) === 'varying' ? this.widen(instruction) : this.copy(instruction);
     }
   }

@@ -1,6 +1,6 @@
 /** The compiled forms of the functions in `intrinsics.ts`. */
 
-import { anyLane, forLanes, maxLanes, reserve, sumLanes } from '../intrinsics.ts';
+import { anyLane, forLanes, inSomeLane, maxLanes, reserve, sumLanes } from '../intrinsics.ts';
 import type { Joiner, Variable } from '../ir.ts';
 import type { Builtin } from './arrays.ts';
 import { flatten, rebuild, shapeOf } from './cells.ts';
@@ -65,6 +65,7 @@ export const LANE_FUNCTIONS: ReadonlyMap<unknown, Builtin> = new Map<unknown, Bu
     (context, [count, body]) =>
       joinLanes(context, count, known(false), 'or', (index) => scalar(toBoolean(context, context.call(body, [index])))),
   ],
+  [inSomeLane, (context, [condition]) => scalar(context.builder.operation('vote', toBoolean(context, condition)))],
   [
     reserve,
     (context, [array, length]) => {

@@ -9,6 +9,7 @@ import { incoming, inOut, input, local, output, type ReadonlyElements, scatter }
 import type { DeviceBuffer, TileBuffer } from '../../data/buffer.ts';
 import { f64, i32, real, type Value } from '../../data/schema.ts';
 import { vec3 } from '../../data/vector.ts';
+import { greater, lesser } from '../../math/extremes.ts';
 import { kernel, vertex } from '../../program/kernel.ts';
 import type { Program } from '../../program/program.ts';
 import type { LoadSchema } from '../engine/cpu/schemas.ts';
@@ -16,7 +17,7 @@ import { fixedOf, plus, ticksOf, vectorBy } from '../engine/gpu/fixed.ts';
 import { Rulers } from '../engine/gpu/ruler.ts';
 import type { BodySchema } from '../engine/gpu/schemas.ts';
 import type { RecordSchema } from '../engine/record.ts';
-import { greater, lesser, Source } from './moments.ts';
+import { Source } from './moments.ts';
 
 interface Flat {
   readonly sources: DeviceBuffer<typeof Source>;

@@ -7,6 +7,7 @@
 import { LINKS, treeBuilder } from '../../collections/octree/nodes.ts';
 import { i32, real, struct, type Value } from '../../data/schema.ts';
 import { type Vec3, vec3 } from '../../data/vector.ts';
+import { greater, lesser } from '../../math/extremes.ts';
 
 const PLACE = { coarse: vec3, fine: vec3 };
 
@@ -79,14 +80,3 @@ export const buildTree = treeBuilder({
     node.roughness = (mass * size * Math.sqrt(size)) ** 0.4;
   },
 });
-
-/** These cost less than `Math.min` and `Math.max`, which look out for NaN. */
-export function lesser(a: number, b: number): number {
-  'use kernel';
-  return a < b ? a : b;
-}
-
-export function greater(a: number, b: number): number {
-  'use kernel';
-  return a > b ? a : b;
-}

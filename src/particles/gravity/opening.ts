@@ -7,13 +7,17 @@
 import { input, type KernelArguments } from '../../data/access.ts';
 import { i32, real } from '../../data/schema.ts';
 import { type Vec3, vec3 } from '../../data/vector.ts';
-import { between, greater, lesser, Node, type Place, Source } from './moments.ts';
+import { greater, lesser } from '../../math/extremes.ts';
+import { between, Node, type Place, Source } from './moments.ts';
 import { Scales } from './scales.ts';
 
 export const GROUP = 32;
 
 /** A node that gives this share of the pull is opened at an angle of theta. A lighter one may be up to twice as wide. */
-const SHARE = 1 / 8;
+const SHARE = 0.23;
+
+/** The square of the widest angle. At 1, the expansion stops converging. */
+const WIDEST = 0.98;
 
 /** Bodies are softened by at least the root of this, so that one pulls on itself with 0 and not with NaN. */
 export const LEAST_SQUARE = 2 ** -80;
@@ -61,11 +65,12 @@ export function groupAt(first: number, { sources, scales, total }: Walk): Group 
 export function farFrom(group: Group, walk: Walk): (node: Node) => boolean {
   'use kernel';
   const [{ sources, theta }, { middle, half, softening }] = [walk, group];
-  const perSize = 1 / greater(lesser(4 * theta * theta, 1), LEAST_SQUARE);
+  const perSize = 1 / greater(lesser(4 * theta * theta, WIDEST), LEAST_SQUARE);
   const perRoughness = greater(SHARE * theta ** 3 * pullOn(group, walk), 2 ** -120) ** -0.4;
   return (node) => {
     const [bySize, byRoughness] = [node.size * perSize, node.roughness * perRoughness];
-    const needed = bySize + positivePart(byRoughness - bySize);
+    // The greater of the two, and a margin that bounds the error beside a clump in a corner of the node.
+    const needed = byRoughness + positivePart(bySize - 0.85 * byRoughness);
     const way = between(node, middle).abs().sub(half).map(positivePart);
     if (needed < dot(way, way, softening)) return true;
     // The box of a sparse group is mostly empty, and may hold a whole cluster.
@@ -90,7 +95,7 @@ function pullOn({ first, end, middle, half, softening }: Group, { nodes }: Walk)
     const other = nodes[down + 1 - side];
     const gap = between(other, middle);
     const square = dot(gap, gap, dot(half, half, softening)) + other.diagonal.sum() / (3 * other.mass);
-    const trust = other.from >= end || other.to <= first ? dot(gap, gap) / square : 0;
+    const trust = other.from >= end || other.to <= first ? (dot(gap, gap) / square) ** 2 : 0;
     if (square < 2 ** 80) pull = pull.add(gap.mul((trust * other.mass) / square / Math.sqrt(square)));
     down = nodes[down + side].down;
   }

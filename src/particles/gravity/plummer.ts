@@ -20,6 +20,8 @@ export interface PlummerOptions {
   readonly seed?: number;
 }
 
+type Cluster = Frame & { readonly fields: Record<'position' | 'velocity' | 'mass', Float64Array> };
+
 const Options = v.strictObject({
   count: v.pipe(wholeFrom(1), v.maxValue(2 ** 27, 'must be at most 2^27')),
   mass: v.optional(positive, 1),
@@ -37,7 +39,7 @@ const KEPT = 0.999;
  * @example
  * scene({ particles: plummer({ count: 10_000 }), forces: [gravity({ G: 1, softening: 0.01 })], timestep: 1 / 128 });
  */
-export function plummer(options: PlummerOptions): Frame {
+export function plummer(options: PlummerOptions): Cluster {
   const { count, mass, radius, G, center, velocity: drift, seed } = check(Options, options, 'plummer');
   const [position, velocity] = [0, 1].map(() => new Float64Array(3 * count));
   for (let body = 0; body < count; body++) {

@@ -6,8 +6,9 @@
 import { inOut, input, max, min, output, sum } from '../../data/access.ts';
 import { i32, real, struct } from '../../data/schema.ts';
 import { bitsOfSingle, singleFromBits } from '../../math/bits.ts';
+import { greater, lesser } from '../../math/extremes.ts';
 import { kernel } from '../../program/kernel.ts';
-import { between, greater, lesser, Source } from './moments.ts';
+import { between, Source } from './moments.ts';
 
 /** The units of length and mass as powers of two, the softening in the first, and the signed unit of acceleration. */
 export const Scales = struct({ length: i32, mass: i32, softening: real, acceleration: real });

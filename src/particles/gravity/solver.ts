@@ -35,12 +35,11 @@ export class GravitySolver implements Solver {
   private readonly buffers: ReturnType<typeof buffersFor>;
   private readonly walks: ReturnType<typeof walksFor>;
   private readonly tree: Program | undefined;
-  /** The parameters of the last forces. */
-  private used: GravityParameters;
+  private held: GravityParameters;
 
   private constructor(device: Device, total: number, values: () => GravityParameters) {
     this.values = values;
-    this.used = values();
+    this.held = values();
     // The lanes of the last group read past the last source.
     const sources = device.buffer(Source, GROUP * Math.ceil(total / GROUP));
     this.space = new Workspace('gravity', 'sources', sources, { count: total });
@@ -58,10 +57,13 @@ export class GravitySolver implements Solver {
     return solver;
   }
 
+  hold(): void {
+    this.held = this.values();
+  }
+
   addForces(common: object): Program {
-    this.used = this.values();
     const { gather, scatter } = (this.space.device.kind === 'webgpu' ? onBodies : onTiles)(common as never, this.all());
-    return sequence(gather, this.solve(this.used.theta === 0), scatter);
+    return sequence(gather, this.solve(this.held.theta === 0), scatter);
   }
 
   async energy(): Promise<number> {
@@ -91,7 +93,7 @@ export class GravitySolver implements Solver {
 
   /** Each kernel takes what it names. */
   private all() {
-    const { G, softening, theta } = this.used;
+    const { G, softening, theta } = this.held;
     return { ...this.buffers, sign: Math.sign(G), strength: Math.abs(G) || 1, softening, theta };
   }
 }

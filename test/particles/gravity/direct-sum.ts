@@ -27,7 +27,8 @@ export function directSum({ count, fields }: Frame, G: number, softening = 0) {
 }
 
 /** The root mean square of each body's error, as a share of its own force. */
-export function rmsError(actual: ArrayLike<number>, expected: ArrayLike<number>, count = expected.length / 3): number {
+export function rmsError(actual: ArrayLike<number>, expected: ArrayLike<number>): number {
+  const count = expected.length / 3;
   let sum = 0;
   for (let k = 0; k < 3 * count; k += 3) {
     const miss = Math.hypot(...[k, k + 1, k + 2].map((at) => actual[at] - expected[at]));

@@ -16,14 +16,15 @@ const frameOf = (position: ArrayLike<number>, mass?: ArrayLike<number>): Frame =
 
 const starsAt = (count: number) => Array.from(plummer({ count }).fields.position);
 
-/** The forces' RMS error over the first `checked` bodies, and the energy's relative error. */
+/** The forces' RMS error over the first `checked` bodies and over the rest but the last, and the energy's relative error. */
 async function errorsOf(device: Device, frame: Frame, options: GravityOptions, checked = frame.count) {
   const simulation = await start(device, frame, [gravity(options)], { timestep: 1e-9 });
   const { force, energy } = directSum(frame, options.G, options.softening);
   const found = await simulation.read('force');
   expect(found.every(Number.isFinite)).toBe(true);
   return {
-    force: rmsError(found, force, checked),
+    force: rmsError(found, force.subarray(0, 3 * checked)),
+    rest: rmsError(found.subarray(3 * checked), force.subarray(3 * checked, -3)),
     energy: Math.abs((await simulation.observe()).potentialEnergy / energy - 1),
   };
 }
@@ -64,10 +65,10 @@ onEveryDevice((open, kind) => {
   });
 
   test('bodies in a plane repel each other, and stay in it', async () => {
-    const frame = frameOf(scattered(3 * count, 2, -1, 1).map((x, k) => (k % 3 === 2 ? 0.3 : x)));
+    const frame = frameOf(starsAt(count).map((x, k) => (k % 3 === 2 ? 0.3 : x)));
     const simulation = await start(await open(), frame, [gravity({ G: -1 })], { timestep: 1e-6 });
     const force = await simulation.read('force');
-    expectWithin('forces', rmsError(force, directSum(frame, -1).force), 2 * ERROR);
+    expectWithin('forces', rmsError(force, directSum(frame, -1).force), ERROR);
     expect(force.filter((_, k) => k % 3 === 2).some(Boolean)).toBe(false);
   });
 
@@ -76,15 +77,17 @@ onEveryDevice((open, kind) => {
     const far = kind === 'webgpu' ? 1e9 : 1e30;
     const pile = Array.from({ length: kind === 'js' ? 100 : 1000 }, () => [0.25, 0.5, -0.125]).flat();
     const frame = frameOf([...starsAt(count), ...pile, far, -far, far / 3]);
-    const errors = await errorsOf(await open(), frame, { G: 1, softening }, frame.count - 1);
+    const errors = await errorsOf(await open(), frame, { G: 1, softening }, count);
     expectWithin('forces', errors.force, ERROR);
+    // The pile's bodies share one error, so it is that of a single body and not a mean.
+    expectWithin('the pile', errors.rest, 3 * ERROR);
     expectWithin('energy', errors.energy, 3e-4);
   });
 
   test('two galaxies in SI units keep their digits, however far apart', async () => {
     const stars = starsAt(count).map((x, k) => 1e19 * x + (k % 6 === 0 ? 1e27 : 0));
     const errors = await errorsOf(await open(), frameOf(stars, Array(count).fill(2e30)), { G: 6.674e-11 });
-    expectWithin('forces', errors.force, 1.5 * ERROR);
+    expectWithin('forces', errors.force, ERROR);
     expectWithin('energy', errors.energy, 3e-4);
   });
 
@@ -107,11 +110,7 @@ onEveryDevice((open, kind) => {
       'use kernel';
       return { force: particle.position.negate(), energy: particle.position.lengthSquared() / 2 };
     });
-    const others = [
-      plainLennardJones(),
-      trap,
-      ...(kind === 'webgpu' ? [] : [hooke({ stiffness: 50, damping: 0, friction: 0 })]),
-    ];
+    const others = [plainLennardJones(), trap, hooke({ stiffness: 50, damping: 0, friction: 0 })];
     const [without, all] = [
       await start(await open(), frame, others, { tiles: 2 }),
       await start(await open(), frame, [...others, gravity({ G: 2 })], { tiles: 2 }),
@@ -143,9 +142,9 @@ onEveryDevice(
 test("a Plummer sphere has the model's energies and half-mass radius", () => {
   const [mass, radius, G, center] = [5, 2, 3, { x: 10, y: 0, z: 0 }];
   const frame = plummer({ count: 4000, mass, radius, G, center, seed: 7 });
-  const { position, velocity = [] } = frame.fields;
+  const { position, velocity } = frame.fields;
   const potential = (-3 * Math.PI * G * mass ** 2) / (32 * radius);
-  const kinetic = (Array.from(velocity).reduce((sum, part) => sum + part * part, 0) * mass) / 4000 / 2;
+  const kinetic = (velocity.reduce((sum, part) => sum + part * part, 0) * mass) / 4000 / 2;
   const distances = Float64Array.from({ length: 4000 }, (_, k) =>
     Math.hypot(position[3 * k] - center.x, position[3 * k + 1], position[3 * k + 2]),
   ).sort();

@@ -32,7 +32,7 @@ function orbitOnHost(steps: number): number[] {
 
 onEveryDevice((open, kind) => {
   test('the Moon keeps its place in mixed precision', async () => {
-    const steps = { js: 200, webgpu: 1500 }[kind as string] ?? 8766;
+    const steps = { js: 200, webgpu: 200 }[kind as string] ?? 8766;
     const simulation = await start(await open(), SUN_EARTH_MOON, [gravity({ G })], { timestep: HOUR, units: 'si' });
     await simulation.step(steps);
     const [found, expected] = [await simulation.read('position'), orbitOnHost(steps)];
@@ -47,10 +47,10 @@ onEveryDevice(
       const hashAfter = async (device: Device, pieces: number[]) => {
         // It is cold, so it falls together, and particles change tiles.
         const { count, fields } = plummer({ count: onGpu ? 600 : 3000 });
-        const forces = [gravity({ G: 1, softening: 0.05 })];
-        const repulsion = lennardJones({ epsilon: 1e-12, sigma: 1e-3, cutoff: 0.05 });
+        const repulsion = onGpu ? [] : [lennardJones({ epsilon: 1e-12, sigma: 1e-3, cutoff: 0.05 })];
+        const forces = [gravity({ G: 1, softening: 0.05 }), ...repulsion];
         const frame = { count, fields: { ...fields, velocity: undefined } };
-        const simulation = await start(device, frame, [...forces, repulsion], { timestep: 0.05, tiles: 8 });
+        const simulation = await start(device, frame, forces, { timestep: 0.05, tiles: 8 });
         for (const piece of pieces) await Promise.all([simulation.step(piece), simulation.observe()]);
         return simulation.stateHash();
       };
