@@ -13,12 +13,15 @@ import { gpuMelt } from './suites/gpu.ts';
 import { large } from './suites/large.ts';
 import { melt, SIZES } from './suites/melt.ts';
 import { gravity, mandelbrot } from './suites/numba.ts';
+import { neighbours } from './suites/neighbours.ts';
+import { plummerSphere } from './suites/plummer.ts';
 import { shapes } from './suites/shapes.ts';
 
-// `large` comes before `drift`: a child's peak memory counts from the size of this process when it starts.
+// `large` and `plummer` come early: a child's peak memory counts from the size of this process when it starts.
 const SUITES = {
   melt,
   large,
+  plummer: plummerSphere,
   chute,
   gpu: gpuMelt,
   start,
@@ -29,6 +32,7 @@ const SUITES = {
   shapes,
   sort,
   map: hashMap,
+  octree: neighbours,
   drift,
 };
 
