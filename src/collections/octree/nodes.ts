@@ -167,7 +167,7 @@ export function treeBuilder<P, S extends Schema, N>(
     void levels.write(starts);
     const pyramid = allocate(Entry, starts[starts.length - 1] + (1 << FAN_BITS));
     const all = { points, nodes, depths, marks, firsts, count, total, levels, pyramid };
-    const leaves = new Workspace('octree', 'leaves', firsts, { count, allocate });
+    const leaves = new Workspace('octree', 'leaves', firsts, { count, allocate }, []);
     const blocks = (shift: number): Blocks => new Blocks(leaves, { cpu: 256 << shift, gpu: 1 << shift });
     return sequence(
       sort,

@@ -47,7 +47,7 @@ function treeOver(
   vector: typeof vec3,
   options: StepOptions = {},
 ): PointTree<typeof Octree> {
-  const space = new Workspace(name, 'points', given, options);
+  const space = new Workspace(name, 'points', given, options, []);
   space.require('points', given, 0, vector);
   const { Entry, Point, load, grow, store } = kernelsFor(vector);
   const { most } = space;

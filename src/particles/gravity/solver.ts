@@ -42,7 +42,7 @@ export class GravitySolver implements Solver {
     this.held = values();
     // The lanes of the last group read past the last source.
     const sources = device.buffer(Source, GROUP * Math.ceil(total / GROUP));
-    this.space = new Workspace('gravity', 'sources', sources, { count: total });
+    this.space = new Workspace('gravity', 'sources', sources, { count: total }, []);
     this.buffers = buffersFor(this.space, sources);
     this.tree = total > MOST_DIRECT ? buildTree(this.space, sources, this.buffers.nodes) : undefined;
     this.walks = walks.get(device) ?? walksFor(device);
