@@ -9,6 +9,7 @@ const ENTRIES = {
   collections: 'dist/collections/index.js',
   formats: 'dist/formats/index.js',
   geometry: 'dist/geometry/index.js',
+  tiles: 'dist/tiles/index.js',
   viewer: 'dist/viewer/index.js',
 };
 

@@ -30,6 +30,7 @@ export interface Binding {
   readonly name: string;
   readonly position: number;
   readonly mode: AccessMode | 'value';
+  readonly tiled?: boolean;
   readonly layout: Layout;
 }
 
@@ -54,8 +55,8 @@ export const JOINER_OF: Readonly<Record<ReductionMode, Joiner>> = {
   all: 'and',
 };
 
-/** What the launch tells an invocation. A vertex's tile is `x`. */
-export type LaunchValue = 'x' | 'y' | 'z' | 'sizeX' | 'sizeY' | 'sizeZ';
+/** What the launch tells an invocation. A vertex's `tile` is its last axis, and `x` before that is its worker. */
+export type LaunchValue = 'x' | 'y' | 'z' | 'tile' | 'sizeX' | 'sizeY' | 'sizeZ';
 
 /** The parameters of a compiled function on a CPU. */
 export type MachineParameter = 'arguments' | 'chunk' | 'thread';

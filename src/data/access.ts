@@ -21,6 +21,8 @@ export interface Access<Mode extends AccessMode = AccessMode, S extends Schema =
   readonly kind: 'access';
   readonly mode: Mode;
   readonly schema: S;
+  /** Whether a vertex has this access to its own tile's part of a tile buffer. */
+  readonly tiled?: boolean;
 }
 
 /** A kernel's parameters by name. A bare schema is passed by value. */
@@ -98,6 +100,11 @@ export function isReduction(mode: string): mode is ReductionMode {
 
 export function isTileMode(mode: string): mode is TileMode {
   return ['local', 'incoming', 'scratch'].includes(mode);
+}
+
+/** Whether it is to a tile buffer, and not to one array. */
+export function isTiled({ mode, tiled }: { readonly mode: string; readonly tiled?: boolean }): boolean {
+  return tiled ?? isTileMode(mode);
 }
 
 function declare<Mode extends AccessMode>(mode: Mode): Declare<Mode> {

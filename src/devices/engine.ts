@@ -34,6 +34,8 @@ export interface Engine {
 /** The memory behind a store. */
 export interface Allocation {
   readonly lengths: readonly number[];
+  /** Throws if a segment may not grow to this length. Where it is set, a segment gets no slack. */
+  admit?: (segment: number, length: number) => void;
   /** The data is valid until the engine's next call. */
   read(segment: number, columns: readonly Column[]): Columns | Promise<Columns>;
   write(segment: number, offset: number, data: Columns): void;
@@ -49,6 +51,7 @@ export interface Mirrors {
 }
 
 /** The length that `reserve` gives an array. The slack spares most later suspensions, and costs little memory. */
-export function grownLength(wanted: number): number {
-  return Math.ceil(wanted * 1.08) + 32;
+export function grownLength({ admit }: Allocation, segment: number, wanted: number): number {
+  admit?.(segment, wanted);
+  return admit ? wanted : Math.ceil(wanted * 1.08) + 32;
 }

@@ -2,11 +2,11 @@
 
 import { captureOf } from '../capture/captured.ts';
 import { uncaptured } from '../compiler/diagnostic.ts';
-import { type Access, isTileMode, type KernelArguments, type Parameters } from '../data/access.ts';
+import { type Access, isTiled, type KernelArguments, type Parameters } from '../data/access.ts';
 import type { CollectionSchema } from '../data/collection.ts';
 import { requireNoList } from '../data/layout.ts';
 import { describe, isSchema } from '../data/schema.ts';
-import { createLaunch, type HostArguments, type KernelDefinition, type Launch, type LaunchSize } from './launch.ts';
+import { createLaunch, declarationOf, type HostArguments, type KernelDefinition, type Launch, type LaunchSize } from './launch.ts';
 import { type Program, sequence } from './program.ts';
 
 /** A number in a launch over a count, and `{ x, y }` or `{ x, y, z }` in a launch over a grid. */
@@ -94,8 +94,8 @@ function requireParameter(launch: KernelDefinition['launch'], name: string, para
       `the parameter '${name}' must be a schema such as real, or an access such as input(real), not ${describe(parameter)}`,
     );
   }
-  if (launch === 'element' && isTileMode(mode))
-    throw new TypeError(`'${name}' is declared as ${mode}(...), which only a vertex can use`);
+  if (launch === 'element' && isTiled(parameter as Access))
+    throw new TypeError(`'${name}' is declared as ${declarationOf(parameter as Access)}(...), which only a vertex can use`);
   if (launch === 'vertex' && (mode === 'output' || mode === 'inOut')) {
     throw new TypeError(
       `'${name}' is declared as ${mode}(...), but a vertex owns a tile and not an element: use local(...)`,

@@ -2,7 +2,7 @@
 
 import { KernelError, locationOf } from '../compiler/diagnostic.ts';
 import type { KernelSource } from '../compiler/syntax/lower.ts';
-import { type Access, type AccessMode, isReduction, isTileMode, type Parameters } from '../data/access.ts';
+import { type Access, type AccessMode, isReduction, isTiled, type Parameters } from '../data/access.ts';
 import { DeviceBuffer, type Store, TileBuffer } from '../data/buffer.ts';
 import { createColumns, type Objects, packValue } from '../data/columns.ts';
 import { layoutOf, type TypedArray } from '../data/layout.ts';
@@ -16,6 +16,7 @@ export interface KernelDefinition extends KernelSource {
 export interface BufferArgument {
   readonly kind: 'buffer';
   readonly mode: AccessMode;
+  readonly tiled?: boolean;
   readonly store: Store;
   /** The segment of a plain buffer. A tile buffer is passed whole. */
   readonly segment: number;
@@ -29,7 +30,7 @@ export interface Launch {
   readonly kind: 'launch';
   /** @internal */
   readonly kernel: KernelDefinition;
-  /** Invocations along each of one to three axes, or a vertex's number of tiles. */
+  /** Invocations along each of one to three axes, or a vertex's tiles, after its workers on each if it has them. */
   readonly size: readonly number[];
   /** @internal In the order of the parameters. */
   readonly args: readonly Argument[];
@@ -63,7 +64,7 @@ export function createLaunch(kernel: KernelDefinition, launchSize: LaunchSize, g
     if (value === undefined)
       throw new TypeError(`the argument '${name}' is missing; this kernel takes { ${names.join(', ')} }`);
     return parameter.kind === 'access'
-      ? bufferArgument(name, parameter, value, size[0])
+      ? bufferArgument(name, parameter, value, size[size.length - 1])
       : valueArgument(name, parameter, value);
   });
   requireNoRace(kernel, args);
@@ -100,12 +101,13 @@ function valueArgument(name: string, schema: Schema, value: unknown): Argument {
   return { kind: 'value', columns: [...columns.values()], objects };
 }
 
-function bufferArgument(name: string, { mode, schema }: Access, value: unknown, tiles: number): Argument {
+function bufferArgument(name: string, access: Access, value: unknown, tiles: number): Argument {
+  const { mode, schema, tiled } = access;
   const per = mode === 'scratch' ? 'thread' : 'tile';
-  const maker = !isTileMode(mode) ? 'buffer' : mode === 'scratch' ? 'scratchBuffer' : 'tileBuffer';
-  if (!(isTileMode(mode) ? value instanceof TileBuffer && value.per === per : value instanceof DeviceBuffer)) {
+  const maker = !isTiled(access) ? 'buffer' : mode === 'scratch' ? 'scratchBuffer' : 'tileBuffer';
+  if (!(isTiled(access) ? value instanceof TileBuffer && value.per === per : value instanceof DeviceBuffer)) {
     throw new TypeError(
-      `'${name}' is declared as ${mode}(...), so it needs a buffer from device.${maker}(...), not ${describe(value)}`,
+      `'${name}' is declared as ${declarationOf(access)}(...), so it needs a buffer from device.${maker}(...), not ${describe(value)}`,
     );
   }
   const buffer = value as DeviceBuffer | TileBuffer;
@@ -118,10 +120,15 @@ function bufferArgument(name: string, { mode, schema }: Access, value: unknown, 
   const segment = buffer instanceof DeviceBuffer ? buffer.segment : 0;
   if (isReduction(mode) && store.lengths[segment] < 1)
     throw new RangeError(`'${name}' is a reduction, so its buffer needs an element`);
-  if (mode === 'local' && store.lengths.length !== tiles) {
+  if ((tiled || mode === 'local') && store.lengths.length !== tiles) {
     throw new RangeError(`'${name}' has ${store.lengths.length} tiles, and the launch has ${tiles}`);
   }
-  return { kind: 'buffer', mode, store, segment };
+  return { kind: 'buffer', mode, tiled, store, segment };
+}
+
+/** The function that declares an access. */
+export function declarationOf({ mode, tiled }: Pick<Access, 'mode' | 'tiled'>): string {
+  return !tiled ? mode : mode === 'atomic' ? 'shared' : 'localInput';
 }
 
 function requireNoRace({ parameters, capture }: KernelDefinition, args: readonly Argument[]): void {
@@ -129,11 +136,11 @@ function requireNoRace({ parameters, capture }: KernelDefinition, args: readonly
   for (const [j, a] of args.entries()) {
     for (const [k, b] of args.slice(0, j).entries()) {
       if (a.kind !== 'buffer' || b.kind !== 'buffer' || a.store !== b.store) continue;
-      const overlap = a.segment === b.segment || isTileMode(a.mode) || isTileMode(b.mode);
-      if (!overlap || ![a, b].some(isWritten) || (a.mode === 'atomic' && b.mode === 'atomic')) continue;
+      const overlap = a.segment === b.segment || isTiled(a) || isTiled(b);
+      if (!overlap || ![a, b].some(isWritten) || [a, b].every((one) => declarationOf(one) === 'atomic')) continue;
       throw new KernelError(
         locationOf(capture),
-        `the same buffer is passed as '${names[k]}' (${b.mode}) and as '${names[j]}' (${a.mode}), so invocations could race`,
+        `the same buffer is passed as '${names[k]}' (${declarationOf(b)}) and as '${names[j]}' (${declarationOf(a)}), so invocations could race`,
         'Use two buffers, or one inOut(...) parameter.',
       );
     }

@@ -1,6 +1,6 @@
 /** Emits what one invocation does with memory, and how it stops. It runs in `invoke`, whose parameter is `index`. */
 
-import { isTileMode, type ReductionMode } from '../../data/access.ts';
+import { isTiled, type ReductionMode } from '../../data/access.ts';
 import type { Column, Storage } from '../../data/layout.ts';
 import {
   type Binding,
@@ -107,6 +107,7 @@ export class WgslInvocation extends WgslFunction {
   }
 
   private position(name: LaunchValue): string {
+    if (name === 'tile') return this.dimensions === 1 ? 'index' : `(index / ${header('sizeX')})`;
     if (name !== 'x' && name !== 'y' && name !== 'z') return header(name);
     const [width, height] = [header('sizeX'), header('sizeY')];
     if (this.dimensions === 1) return name === 'x' ? 'index' : '0';
@@ -119,8 +120,8 @@ export class WgslInvocation extends WgslFunction {
 
   /** The tiles of one slice each have a copy of a scratch buffer. */
   private described(binding: Binding, word: keyof typeof DESCRIPTOR, tile?: string): string {
-    if (!isTileMode(binding.mode)) return this.argument(binding, word);
-    const segment = tile ?? (binding.mode === 'scratch' ? `(index - ${header('first')})` : 'index');
+    if (!isTiled(binding)) return this.argument(binding, word);
+    const segment = tile ?? (binding.mode === 'scratch' ? `(index - ${header('first')})` : this.position('tile'));
     const at = `${this.argument(binding, 'origin')} + ${DESCRIPTOR.words} * ${segment} + ${DESCRIPTOR[word]}`;
     return `i32(${this.load(binding, at)})`;
   }

@@ -1,6 +1,6 @@
 /**
  * Emits a kernel's WGSL module: its bindings, and the entry points around its invocation. An element kernel has one
- * GPU thread for each invocation, and a vertex has one for each tile, which runs its lanes in turn.
+ * GPU thread for each invocation, and a vertex has one for each tile or worker, which runs its lanes in turn.
  */
 
 import { isReduction } from '../../data/access.ts';
@@ -159,7 +159,7 @@ ${stores.join('\n')}
   }
 
   private partial(group: string, k: number): string {
-    const marks = this.kernel.launch === 'vertex' ? ` + ${MARK.words} * ${header('sizeX')}` : '';
+    const marks = this.kernel.launch === 'vertex' ? ` + ${MARK.words} * ${header('sizeX')} * ${header('sizeY')}` : '';
     return `&control[${CONTROL.work + k}${marks} + ${this.totals.length} * (${group})]`;
   }
 

@@ -6,7 +6,7 @@
  *     store c, i, 1                     lanes from, min(from + chunkSize, sizeX) { store c, lane, 1 }
  */
 
-import { isReduction, type ReductionMode } from '../../data/access.ts';
+import { isReduction, isTiled, type ReductionMode } from '../../data/access.ts';
 import type { Column } from '../../data/layout.ts';
 import { createLabel } from '../builder.ts';
 import {
@@ -44,7 +44,7 @@ class Chunker extends Rewriter {
   build({ launch, bindings, body }: KernelIr, dimensions: number): Block {
     for (const binding of bindings) this.declarePartials(binding);
     if (launch === 'vertex') {
-      this.position.x = this.parameter('chunk');
+      this.seat(dimensions);
       this.block(body);
     } else this.runInvocations(body, dimensions);
     this.storePartials();
@@ -93,6 +93,16 @@ class Chunker extends Rewriter {
       default:
         return this.copy(instruction);
     }
+  }
+
+  /** A chunk of a vertex is one tile, or one worker on it. */
+  private seat(dimensions: number): void {
+    const { builder } = this;
+    const chunk = this.parameter('chunk');
+    const workers = this.argumentWord(HEADER.sizeX);
+    const tile = dimensions === 1 ? chunk : builder.operation('quotient', chunk, workers);
+    const x = dimensions === 1 ? chunk : builder.operation('subtract', chunk, builder.operation('multiply', tile, workers));
+    Object.assign(this.position, { x, y: tile, tile });
   }
 
   /** A chunk of a grid may span rows, and lanes run along one row at a time. */
@@ -188,13 +198,14 @@ class Chunker extends Rewriter {
     );
   }
 
-  private descriptorWord({ mode, position }: Binding, word: keyof typeof DESCRIPTOR, tile?: Value): Value[] {
+  private descriptorWord(binding: Binding, word: keyof typeof DESCRIPTOR, tile?: Value): Value[] {
     const { builder } = this;
+    const { mode, position } = binding;
     const own =
-      mode === 'local'
-        ? this.parameter('chunk')
-        : mode === 'scratch'
-          ? this.parameter('thread')
+      mode === 'scratch'
+        ? this.parameter('thread')
+        : isTiled(binding)
+          ? (this.position.tile as Value)
           : builder.constant('i32', 0);
     const index = builder.operation(
       'add',

@@ -7,7 +7,7 @@
  *     y = load a, i                     y = x
  */
 
-import { sizeOf } from '../../data/layout.ts';
+import { type Storage, sizeOf } from '../../data/layout.ts';
 import { type Block, type Instruction, type Value, walk } from '../ir.ts';
 import { Rewriter } from './rewriter.ts';
 
@@ -17,21 +17,22 @@ export function removeReloads(body: Block): Block {
 
 class Reloads extends Rewriter {
   /** The entry that each column was last touched at. */
-  private known = new Map<Value, { readonly index: Value; readonly value: Value }>();
+  private known = new Map<Value, { readonly index: Value; readonly value: Value; readonly storage: Storage }>();
 
   protected rewrite(instruction: Instruction): Value | void {
     const [column, index, stored] = instruction.args;
     if (instruction.kind === 'load' && instruction.stability === 'changing') {
       const last = this.known.get(column);
-      const value =
-        last?.index === index && last.value.lanes === instruction.lanes ? last.value : this.copy(instruction);
-      this.known.set(column, { index, value });
+      const { storage, lanes } = instruction;
+      const same = last?.index === index && last.storage === storage && last.value.lanes === lanes;
+      const value = same ? last.value : this.copy(instruction);
+      this.known.set(column, { index, value, storage });
       return value;
     }
     if (instruction.kind === 'store') {
       // A narrow entry does not give back what was stored in it.
       if (sizeOf(instruction.storage) >= 4 && stored.type === instruction.storage)
-        this.known.set(column, { index, value: this.of(stored) });
+        this.known.set(column, { index, value: this.of(stored), storage: instruction.storage });
       else this.known.delete(column);
     }
     if (instruction.kind === 'atomic') this.known.delete(column);

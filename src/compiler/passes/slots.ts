@@ -16,6 +16,8 @@ const MOST_SHARED_SLOTS = 4;
 export function assignSlots({ bindings, body }: KernelIr, twins: readonly number[], available: number): Slot[] {
   const used = new Set<Binding>();
   walk(body, (instruction) => 'binding' in instruction && used.add(instruction.binding));
+  const updated = new Set<Binding>();
+  walk(body, ({ kind, args: [column] }) => kind === 'atomic' && column.kind === 'column' && updated.add(column.binding));
   // Reductions come last, since they cost the least to copy.
   const buffers = [
     ...bindings.filter((binding) => used.has(binding) && binding.mode !== 'value' && !isReduction(binding.mode)),
@@ -30,7 +32,7 @@ export function assignSlots({ bindings, body }: KernelIr, twins: readonly number
   };
   return Array.from({ length: Math.min(stores.length, available) }, (_, slot) => {
     const members = buffers.filter((binding) => slotOf(binding) === slot);
-    const access = members.some(({ mode }) => mode === 'atomic')
+    const access = members.some((binding) => binding.mode === 'atomic' || updated.has(binding))
       ? 'atomic'
       : members.every(({ mode }) => mode === 'input' || mode === 'incoming')
         ? 'read'

@@ -14,7 +14,16 @@ import { isWhole, numberTypeOf, toBoolean, toNumber, valueAs } from './numbers.t
 import { storedAs } from './references.ts';
 import { type KernelValue, known, scalar, UNDEFINED } from './values.ts';
 
+const defined = new WeakMap<object, Builtin>();
+
+/** Gives a host function a compiled form, which then comes in only with the module that has the function. */
+export function defineBuiltin<F extends object>(fn: F, compiled: Builtin): F {
+  defined.set(fn, compiled);
+  return fn;
+}
+
 export function builtinFor(fn: object): Builtin | undefined {
+  if (defined.has(fn)) return defined.get(fn);
   if (isSchema(fn)) {
     return fn.kind === 'scalar'
       ? (context, [value]) => convert(context, fn, value)

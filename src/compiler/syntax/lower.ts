@@ -35,8 +35,8 @@ export interface Lowered extends KernelIr {
 
 function bindingsOf(parameters: Parameters, precision: Precision): Binding[] {
   return Object.entries(parameters).map(([name, parameter], position) => {
-    const { mode, schema } = parameter.kind === 'access' ? parameter : { mode: 'value' as const, schema: parameter };
-    return { name, position, mode, layout: layoutOf(schema, precision) };
+    const { mode, schema, tiled } = parameter.kind === 'access' ? parameter : { mode: 'value' as const, schema: parameter };
+    return { name, position, mode, tiled, layout: layoutOf(schema, precision) };
   });
 }
 
@@ -103,10 +103,9 @@ function argumentFor(context: Context, binding: Binding, mix?: Mix): KernelValue
 function positionOf(context: Context, launch: KernelSource['launch'], dimensions: number): KernelValue {
   const { builder } = context;
   const read = (name: LaunchValue): Value => builder.emit({ kind: 'launch', name }, { type: 'i32' });
-  if (launch === 'vertex') return scalar(read('x'));
   const nested = (outer: Value, size: LaunchValue, inner: LaunchValue): Value =>
     builder.operation('add', builder.operation('multiply', outer, read(size)), read(inner));
-  context.own = {
+  if (launch === 'element') context.own = {
     dimensions,
     index: dimensions === 1 ? read('x') : nested(nested(read('z'), 'sizeY', 'y'), 'sizeX', 'x'),
   };

@@ -4,7 +4,7 @@ import { KernelError } from '../../compiler/diagnostic.ts';
 import { CANCEL_ADDRESS, MOST_LANES, REPORT_BYTES, REPORTS_ADDRESS } from '../../compiler/machine.ts';
 import type { Layout } from '../../data/layout.ts';
 import type { Precision } from '../../data/schema.ts';
-import type { Launch } from '../../program/launch.ts';
+import type { BufferArgument, Launch } from '../../program/launch.ts';
 import { launchesOf, type Progress, type Step } from '../../program/steps.ts';
 import type { Allocation, DeviceKind, Engine } from '../engine.ts';
 import { allocationOf } from '../store.ts';
@@ -71,10 +71,16 @@ export class CpuEngine implements Engine {
         const { task } = replies[0];
         progress = replies[0].progress as Progress;
         if (task === undefined && progress.at >= steps.length) return;
-        signal?.throwIfAborted();
         const launch = launches[task as number];
-        await this.throwFailure(launch, replies);
-        await grow(launch);
+        const growing = task === undefined ? [] : growingIn(launch);
+        try {
+          signal?.throwIfAborted();
+          await this.throwFailure(launch, replies);
+          for (const { store, mode } of growing) await allocationOf<Segments>(store).grow(mode === 'scratch');
+        } catch (error) {
+          for (const { store } of growing) allocationOf<Segments>(store).forgetWishes();
+          throw error;
+        }
         retry = { task: task as number, chunks: replies.flatMap(({ short }) => short) };
       }
     } finally {
@@ -110,9 +116,6 @@ function layOut(step: Step, tasks: ReadonlyMap<Launch, Task>): Step<Task, Place>
   return step.kind === 'jumpUnless' ? { ...step, flag: placeOf(step.flag) } : step;
 }
 
-async function grow({ args }: Launch): Promise<void> {
-  for (const argument of args) {
-    if (argument.kind !== 'buffer' || (argument.mode !== 'local' && argument.mode !== 'scratch')) continue;
-    await allocationOf<Segments>(argument.store).grow(argument.mode === 'scratch');
-  }
+function growingIn({ args }: Launch): BufferArgument[] {
+  return args.filter((arg) => arg.kind === 'buffer').filter(({ mode }) => mode === 'local' || mode === 'scratch');
 }

@@ -66,11 +66,17 @@ export class Segments implements Allocation {
       if (wanted <= this.lengths[segment]) continue;
       const [block, length] = [this.blocks[segment], this.lengths[segment]];
       const sources = columns.map((column) => this.columnAddress(segment, column));
-      this.place(segment, grownLength(wanted));
+      this.place(segment, grownLength(this, segment, wanted));
       for (const [k, column] of evenly ? [] : columns.entries())
         memory.copy(this.columnAddress(segment, column), sources[k], length * bytesOf(column));
       this.heap.free(block);
     }
+  }
+
+  /** After a failure, so that no later run grows them. */
+  forgetWishes(): void {
+    for (const segment of this.lengths.keys())
+      this.heap.memory.write('u32', this.descriptorAddress(segment) + 4 * DESCRIPTOR.wanted, [0]);
   }
 
   free(): void {

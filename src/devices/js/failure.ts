@@ -27,6 +27,7 @@ type Stop = Extract<Instruction, { site: Site }>;
 
 /** `body` is the kernel's IR. */
 export function toKernelError(error: Error, { capture }: KernelDefinition, body: Block): KernelError {
+  if (error instanceof KernelError) return error;
   const sites = new Set<Site>();
   walk(body, (instruction) => {
     if ('site' in instruction && couldCause(instruction, error)) sites.add(instruction.site);

@@ -27,7 +27,7 @@ export class HostSegments implements Allocation {
   /** Gives a segment what `reserve` has asked for. */
   grow(segment: number, wanted: number): void {
     const contents = this.segments[segment];
-    const length = grownLength(wanted);
+    const length = grownLength(this, segment, wanted);
     this.segments[segment] = createColumns(this.layout.root, length);
     this.lengths[segment] = length;
     this.write(segment, 0, contents);

@@ -4,7 +4,7 @@
  * launch, whose last argument is the object heap.
  */
 
-import { isTileMode } from '../../data/access.ts';
+import { isTiled } from '../../data/access.ts';
 import type { Store } from '../../data/buffer.ts';
 import type { Held, Objects } from '../../data/columns.ts';
 import { type Column, type LinkNode, layoutOf, type TypedArray } from '../../data/layout.ts';
@@ -64,8 +64,8 @@ class Binder {
     const args = launch.args.map((argument, position): Argument => {
       if (!holdsObjects(argument)) return argument;
       if (argument.kind === 'buffer') {
-        const { store, mode } = argument;
-        for (const segment of isTileMode(mode) ? store.lengths.keys() : [argument.segment])
+        const { store } = argument;
+        for (const segment of isTiled(argument) ? store.lengths.keys() : [argument.segment])
           mixes[position] = mixes[position].join(this.bindSegment(store, segment));
         return argument;
       }

@@ -30,12 +30,17 @@ export async function failureOf(
   return new KernelError(site.location, site.explain(values), site.advice);
 }
 
-export async function growShort(link: Link, control: GPUBuffer, { size: [tiles], args }: Launch): Promise<void> {
-  const marks = new Int32Array(await link.read(control, [{ start: CONTROL.work, words: MARK.words * tiles }]));
+export async function growShort(link: Link, control: GPUBuffer, { size, args }: Launch): Promise<void> {
+  const count = size.reduce((a, b) => a * b);
+  const tiles = size[size.length - 1];
+  const marks = new Int32Array(await link.read(control, [{ start: CONTROL.work, words: MARK.words * count }]));
   for (const [position, argument] of args.entries()) {
-    const wishes = Array.from({ length: tiles }, (_, tile) =>
-      marks[MARK.words * tile + MARK.binding] === position + 1 ? marks[MARK.words * tile + MARK.wanted] : 0,
-    );
+    const wishes: number[] = Array(tiles).fill(0);
+    for (let k = 0; k < count; k++) {
+      const tile = Math.floor(k / (count / tiles));
+      if (marks[MARK.words * k + MARK.binding] === position + 1)
+        wishes[tile] = Math.max(wishes[tile], marks[MARK.words * k + MARK.wanted]);
+    }
     const most = wishes.reduce((a, b) => Math.max(a, b));
     if (argument.kind !== 'buffer' || most === 0) continue;
     const { store, mode } = argument;
