@@ -1,21 +1,17 @@
 /** `tilework`: schemas, kernels, programs, devices and interfaces. */
 
 export { KernelError } from './compiler/diagnostic.ts';
-export { anyLane, forLanes, maxLanes, reserve, sumLanes } from './compiler/intrinsics.ts';
 export type { Access, Elements, KernelArguments, Parameters, ReadonlyElements, Reduction } from './data/access.ts';
 export {
   all,
   any,
   atomic,
-  incoming,
   inOut,
   input,
-  local,
   max,
   min,
   output,
   scatter,
-  scratch,
   sum,
 } from './data/access.ts';
 export type { Contents, DeviceBuffer, Flat, FlatField, TileBuffer } from './data/buffer.ts';
@@ -46,7 +42,7 @@ export type { Device, RunOptions } from './devices/device.ts';
 export type { DeviceKind } from './devices/engine.ts';
 export { random, randomBits, randomNormal } from './math/random.ts';
 export { copy } from './program/copy.ts';
-export { type Kernel, kernel, type Position, type Vertex, vertex } from './program/kernel.ts';
+export { type Kernel, kernel, type Position } from './program/kernel.ts';
 export type { HostArguments, LaunchSize } from './program/launch.ts';
 export { type Flag, type Program, repeat, repeatWhile, sequence, when } from './program/program.ts';
 export type { BaseClass } from './virtual/base-class.ts';

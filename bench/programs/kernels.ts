@@ -1,5 +1,6 @@
 // The kernels that are timed, written in the plain way.
-import { i32, inOut, input, kernel, local, output, real, struct, vec3, vertex } from 'tilework';
+import { i32, inOut, input, kernel, output, real, struct, vec3 } from 'tilework';
+import { local, vertex } from 'tilework/tiles';
 
 export const Body = struct({ position: vec3, velocity: vec3, mass: real });
 

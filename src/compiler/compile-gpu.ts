@@ -13,7 +13,7 @@ import type { Target } from './syntax/context.ts';
 import { lowerFunction } from './syntax/lower.ts';
 
 /** Whether to fuse is left to the GPU's own compiler. */
-export const GPU_TARGET: Target = { precision: 'mixed', fuses: false, softDoubles: true, logs: false };
+export const GPU_TARGET: Target = { precision: 'mixed', fuses: false, softDoubles: true, wordsOnly: true, logs: false };
 
 /** `twins` and `slots` are as `assignSlots` takes them. */
 export function compileForGpu(kernel: KernelIr, dimensions: number, twins: readonly number[], slots: number): Shader {

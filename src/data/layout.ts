@@ -67,7 +67,7 @@ export type LayoutNode = (
   | { readonly kind: 'scalar'; readonly schema: ScalarSchema; readonly column: Column }
   | { readonly kind: 'array'; readonly schema: ArraySchema; readonly element: LayoutNode }
 ) & {
-  /** Whether it lies in a collection whose methods keep workers apart, so that it needs no atomics. */
+  /** Whether it lies in a collection whose methods keep workers apart, so that it needs no atomics. Outside any collection, it is undefined. */
   readonly owned?: boolean;
 };
 
@@ -110,14 +110,14 @@ export function columnsOf(node: LayoutNode): Column[] {
 export function requireNoList(schema: Schema, what: string): void {
   if (layoutOf(schema, 'mixed').links.every((link) => link.schema.kind !== 'list')) return;
   throw new TypeError(
-    `${what} holds a list(...), which only the fields of an object can: use array(element, length), arrayList(element, capacity), or a buffer of the elements`,
+    `${what} holds a list(...), which only the fields of an object and the data of a vertex can: use array(element, length), arrayList(element, capacity), or a buffer of the elements`,
   );
 }
 
 function planLayout(schema: Schema, precision: Precision): Layout {
   const links: LinkNode[] = [];
   const collections: StructNode[] = [];
-  const plan = (schema: Schema, width: number, path: string[], owned: boolean): LayoutNode => {
+  const plan = (schema: Schema, width: number, path: string[], owned?: boolean): LayoutNode => {
     if (schema.kind === 'interface' || schema.kind === 'list') {
       const column = (): Column => ({ storage: 'i32', width, path, offset: 0 });
       return links[links.push({ kind: 'link', schema, head: column(), at: column() }) - 1];
@@ -134,14 +134,14 @@ function planLayout(schema: Schema, precision: Precision): Layout {
       };
     }
     const fields = Object.entries(schema.fields).map(([name, field]) => {
-      const inner = owned || (isCollection(schema) && schema.behaviour.guarded !== name);
+      const inner = owned || (isCollection(schema) ? schema.behaviour.guarded !== name : owned);
       return [name, plan(field, width, [...path, name], inner)] as const;
     });
     const node = { kind: 'struct', schema, owned, width, path, fields: new Map(fields) } as const;
     if (isCollection(schema) && !owned) collections.push(node);
     return node;
   };
-  const root = plan(schema, 1, [], false);
+  const root = plan(schema, 1, []);
   const columns = columnsOf(root);
   let bytesPerElement = 0;
   // Widest first, so that every column is aligned whatever the number of elements.

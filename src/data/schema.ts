@@ -36,7 +36,7 @@ export interface ArraySchema<Element extends Schema = Schema> {
   readonly length: number;
 }
 
-/** An array of any length, in a field of an object. */
+/** An array of any length, in a field of an object or in the data of a vertex. */
 export interface ListSchema<Element extends Schema = Schema> {
   readonly kind: 'list';
   readonly element: Element;
@@ -177,7 +177,7 @@ export function array<Element extends Schema>(element: Element, length: number):
 export const LARGEST_LIST_ENTRY = 512;
 
 /**
- * An array whose length can change with no compile. It can be a field of an object, or a part of one.
+ * An array whose length can change with no compile. It can be part of an object's fields, or of a vertex's data.
  *
  * @example
  * class Sum extends Wind.implement({ parts: list(Wind) }) { ... }
@@ -203,9 +203,18 @@ export function isClassSchema(schema: Schema): schema is ClassSchema {
   return 'valueClass' in schema;
 }
 
+/** For what would need a pointer or a heap. */
+export const ARENA_ADVICE =
+  "To allocate while running, use an arena from 'tilework/collections', whose offsets serve as pointers.";
+
 export function requireSchema(value: unknown, what: string): asserts value is Schema {
   if (!isSchema(value)) {
-    throw new TypeError(`${what} must be a schema, such as real, i32, vec3 or struct({ ... }), not ${describe(value)}`);
+    // A class such as Float32Array or Map, or a struct that names itself, would be a pointer.
+    const advice =
+      typeof value === 'function' || value === undefined ? `. A device has no pointers. ${ARENA_ADVICE}` : '';
+    throw new TypeError(
+      `${what} must be a schema, such as real, i32, vec3 or struct({ ... }), not ${describe(value)}${advice}`,
+    );
   }
 }
 

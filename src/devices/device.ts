@@ -1,6 +1,6 @@
 /** A *device* holds buffers and runs programs. There is no global one: make as many as you need. */
 
-import { type Contents, DeviceBuffer, TileBuffer } from '../data/buffer.ts';
+import { type Contents, DeviceBuffer, type Store, TileBuffer } from '../data/buffer.ts';
 import { packContents } from '../data/columns.ts';
 import { layoutOf, requireNoList } from '../data/layout.ts';
 import type { VirtualObjectTransfer } from '../data/objects.ts';
@@ -25,7 +25,7 @@ const MOST_ENTRIES = 2 ** 31 - 2 ** 16;
 const devices = new WeakMap<object, Device>();
 
 /** The device that made a buffer. */
-export function deviceOf({ store }: DeviceBuffer): Device {
+export function deviceOf({ store }: { readonly store: Store }): Device {
   return devices.get(store.owner) as Device;
 }
 

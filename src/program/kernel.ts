@@ -6,7 +6,14 @@ import { type Access, isTiled, type KernelArguments, type Parameters } from '../
 import type { CollectionSchema } from '../data/collection.ts';
 import { requireNoList } from '../data/layout.ts';
 import { describe, isSchema } from '../data/schema.ts';
-import { createLaunch, declarationOf, type HostArguments, type KernelDefinition, type Launch, type LaunchSize } from './launch.ts';
+import {
+  createLaunch,
+  declarationOf,
+  type HostArguments,
+  type KernelDefinition,
+  type Launch,
+  type LaunchSize,
+} from './launch.ts';
 import { type Program, sequence } from './program.ts';
 
 /** A number in a launch over a count, and `{ x, y }` or `{ x, y, z }` in a launch over a grid. */
@@ -38,13 +45,8 @@ export function kernel<const P extends Parameters>(
 }
 
 /**
- * A function that runs once for each tile, on all threads. Its `forLanes` loops use the lanes.
- *
- * @example
- * const clear = vertex({ values: local(real) }, (tile, { values }) => {
- *   'use kernel';
- *   forLanes(values.length, (k) => { values[k] = 0; });
- * });
+ * A function that runs once for each tile, on all threads. Its `forLanes` loops use the lanes. The vertex of
+ * `tilework/tiles` adds fields, workers and placement to this one.
  */
 export function vertex<const P extends Parameters>(
   parameters: P,
@@ -58,32 +60,43 @@ function define<P extends Parameters>(
   parameters: P,
   body: KernelDefinition['body'],
 ): Kernel<P> {
-  const maker = launch === 'vertex' ? 'vertex' : 'kernel';
+  const definition = definitionOf(launch, parameters, body);
+  return {
+    parameters,
+    over(size, args) {
+      if (launch === 'vertex' && typeof size !== 'number') throw new TypeError('a vertex runs over a number of tiles');
+      const main = createLaunch(definition, size, args);
+      const settling = settlingOf(main);
+      return settling.length > 0 ? sequence(main, ...settling) : main;
+    },
+  };
+}
+
+/** `caller` is the function that the user called, and `maker` its name. */
+export function definitionOf(
+  launch: KernelDefinition['launch'],
+  parameters: Parameters,
+  body: KernelDefinition['body'],
+  caller: (...args: never) => unknown = launch === 'vertex' ? vertex : kernel,
+  maker = launch === 'vertex' ? 'vertex' : 'kernel',
+): KernelDefinition {
   if (typeof parameters !== 'object' || parameters === null || typeof body !== 'function') {
     throw new TypeError(`${maker}(...) takes an object of parameters, and then a function`);
   }
   for (const [name, parameter] of Object.entries(parameters)) requireParameter(launch, name, parameter);
   const capture = captureOf(body);
-  if (!capture) throw uncaptured(body, launch === 'vertex' ? vertex : kernel, `the function given to ${maker}(...)`);
-  const definition: KernelDefinition = { launch, parameters: { ...parameters }, capture, body };
-  return {
-    parameters,
-    over(size, args) {
-      if (launch === 'vertex' && typeof size !== 'number') throw new TypeError('a vertex runs over a number of tiles');
-      return withSettling(createLaunch(definition, size, args));
-    },
-  };
+  if (!capture) throw uncaptured(body, caller, `the function given to ${maker}(...)`);
+  return { launch, parameters: { ...parameters }, capture, body };
 }
 
-/** A launch, and then what settles the collections that its workers have shared. */
-function withSettling(launch: Launch): Program {
+/** What settles the collections that a launch's workers have shared. */
+export function settlingOf(launch: Launch): Program[] {
   const names = Object.keys(launch.kernel.parameters);
-  const settling = launch.args.flatMap((argument, k) => {
+  return launch.args.flatMap((argument, k) => {
     const [first] = argument.kind === 'buffer' && argument.mode === 'atomic' ? argument.store.layout.collections : [];
     const settle = (first?.schema as CollectionSchema | undefined)?.behaviour.settle;
     return settle ? [settle(launch.kernel as never, names[k], argument as never) as Program] : [];
   });
-  return settling.length > 0 ? sequence(launch, ...settling) : launch;
 }
 
 function requireParameter(launch: KernelDefinition['launch'], name: string, parameter: unknown): void {
@@ -95,7 +108,9 @@ function requireParameter(launch: KernelDefinition['launch'], name: string, para
     );
   }
   if (launch === 'element' && isTiled(parameter as Access))
-    throw new TypeError(`'${name}' is declared as ${declarationOf(parameter as Access)}(...), which only a vertex can use`);
+    throw new TypeError(
+      `'${name}' is declared as ${declarationOf(parameter as Access)}(...), which only a vertex can use`,
+    );
   if (launch === 'vertex' && (mode === 'output' || mode === 'inOut')) {
     throw new TypeError(
       `'${name}' is declared as ${mode}(...), but a vertex owns a tile and not an element: use local(...)`,

@@ -1,6 +1,7 @@
 /** Runs random operations on a collection in each tile, on the host's copy, and on a plain JavaScript model. */
 import fc from 'fast-check';
-import { type Device, i32, local, struct, type Value, vertex } from 'tilework';
+import { type Device, i32, struct, type Value } from 'tilework';
+import { local, vertex } from 'tilework/tiles';
 import type { CollectionSchema } from 'tilework/collections';
 import { expect } from 'vitest';
 

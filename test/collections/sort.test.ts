@@ -1,5 +1,6 @@
 import fc from 'fast-check';
-import { i32, local, vertex } from 'tilework';
+import { i32 } from 'tilework';
+import { local, vertex } from 'tilework/tiles';
 import { expect, test } from 'vitest';
 import { exclusiveScan } from '#src/collections/scan';
 import { SortItem, sortByBin, sortByKey } from '#src/collections/sort';

@@ -2,14 +2,11 @@ import {
   atomic,
   copy,
   createDevice,
-  forLanes,
   f32,
   i32,
-  incoming,
   inOut,
   input,
   kernel,
-  local,
   output,
   real,
   sequence,
@@ -17,8 +14,8 @@ import {
   u32,
   type Value,
   vec3,
-  vertex,
 } from 'tilework';
+import { forLanes, incoming, local, vertex } from 'tilework/tiles';
 import { arena, arrayList, Handle, hashMap, loadBytes, pool, queue, saveBytes, zOrderMap } from 'tilework/collections';
 import { describe, expect, test } from 'vitest';
 import { onEveryDevice } from '../support/devices.ts';

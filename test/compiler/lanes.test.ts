@@ -1,4 +1,5 @@
-import { anyLane, forLanes, local, maxLanes, real, scatter, sumLanes, vec3, vertex } from 'tilework';
+import { real, scatter, vec3 } from 'tilework';
+import { anyLane, forLanes, local, maxLanes, sumLanes, vertex } from 'tilework/tiles';
 import { expect, test } from 'vitest';
 import { onEveryDevice, precisionsOf } from '../support/devices.ts';
 

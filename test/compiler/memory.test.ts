@@ -1,20 +1,5 @@
-import {
-  array,
-  copy,
-  f32,
-  forLanes,
-  i32,
-  inOut,
-  input,
-  kernel,
-  local,
-  output,
-  real,
-  scatter,
-  struct,
-  u8,
-  vertex,
-} from 'tilework';
+import { array, copy, f32, i32, inOut, input, kernel, output, real, scatter, struct, u8 } from 'tilework';
+import { forLanes, local, vertex } from 'tilework/tiles';
 import { expect, test } from 'vitest';
 import { onEveryDevice, widestOf } from '../support/devices.ts';
 import { runCases } from './cases.ts';

@@ -4,7 +4,6 @@ import {
   atomic,
   createDevice,
   type Device,
-  forLanes,
   i32,
   inOut,
   input,
@@ -14,10 +13,9 @@ import {
   output,
   real,
   struct,
-  sumLanes,
   vec3,
-  vertex,
 } from 'tilework';
+import { forLanes, sumLanes, vertex } from 'tilework/tiles';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 
 const Body = struct({ mass: real, position: vec3 });
@@ -66,7 +64,7 @@ test('new', async () => {
     "line 3:18: kernels cannot use \`new\`: a device has no heap
     |     const sums = new Array(4);
     |                  ^^^^^^^^^^^^
-       Use an object or array literal, vec3(x, y, z), or Array(8).fill(0) for a local array."
+       Use an object or array literal, vec3(x, y, z), or Array(8).fill(0) for a local array. To allocate while running, use an arena from 'tilework/collections', whose offsets serve as pointers."
   `);
 });
 
@@ -79,7 +77,7 @@ test('new of a typed array', async () => {
     "line 3:18: kernels cannot use \`new\`: a device has no heap
     |     const sums = new Float32Array(4);
     |                  ^^^^^^^^^^^^^^^^^^^
-       Use an object or array literal, vec3(x, y, z), or Array(8).fill(0) for a local array."
+       Use an object or array literal, vec3(x, y, z), or Array(8).fill(0) for a local array. To allocate while running, use an arena from 'tilework/collections', whose offsets serve as pointers."
   `);
 });
 

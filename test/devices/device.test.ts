@@ -1,17 +1,5 @@
-import {
-  bool,
-  createDevice,
-  i32,
-  inOut,
-  kernel,
-  real,
-  repeat,
-  repeatWhile,
-  scatter,
-  sequence,
-  u8,
-  vertex,
-} from 'tilework';
+import { bool, createDevice, i32, inOut, kernel, real, repeat, repeatWhile, scatter, sequence, u8 } from 'tilework';
+import { vertex } from 'tilework/tiles';
 import { expect, test } from 'vitest';
 import { CPU_KINDS, onEveryDevice } from '../support/devices.ts';
 

@@ -1,20 +1,6 @@
 import { readFileSync } from 'node:fs';
-import {
-  array,
-  forLanes,
-  i32,
-  incoming,
-  input,
-  KernelError,
-  kernel,
-  local,
-  output,
-  real,
-  scatter,
-  sequence,
-  struct,
-  vertex,
-} from 'tilework';
+import { array, i32, input, KernelError, kernel, output, real, scatter, sequence, struct } from 'tilework';
+import { forLanes, incoming, local, vertex } from 'tilework/tiles';
 import { expect, test } from 'vitest';
 import { onEveryDevice } from '../support/devices.ts';
 

@@ -7,7 +7,6 @@ import {
   inOut,
   input,
   kernel,
-  local,
   output,
   real,
   scatter,
@@ -16,8 +15,8 @@ import {
   u8,
   u32,
   vec3,
-  vertex,
 } from 'tilework';
+import { local, vertex } from 'tilework/tiles';
 import { expect, test } from 'vitest';
 import { onEveryDevice, widestOf } from '../support/devices.ts';
 

@@ -14,8 +14,8 @@ function tsc(...args) {
 
 /** Under noUncheckedIndexedAccess, `sure` is the `!` that follows an index. */
 const program = (sure) => `
-import { any, bool, copy, createDevice, i32, inOut, incoming, input, kernel, local, output, real, repeat, repeatWhile,
-  struct, sum, sumLanes, type Vec3, vec3, vertex } from 'tilework';
+import { any, bool, copy, createDevice, i32, inOut, input, kernel, output, real, repeat, repeatWhile, struct, sum, type Vec3, vec3 } from 'tilework';
+import { incoming, local, sumLanes, vertex } from 'tilework/tiles';
 
 const Body = struct({ position: vec3, velocity: vec3, mass: real });
 

@@ -3,13 +3,11 @@ import {
   bool,
   defineInterface,
   f64,
-  forLanes,
   i32,
   inOut,
   input,
   kernel,
   list,
-  local,
   method,
   output,
   real,
@@ -18,8 +16,8 @@ import {
   u32,
   type Vec3,
   vec3,
-  vertex,
 } from 'tilework';
+import { forLanes, local, vertex } from 'tilework/tiles';
 import { expect, test } from 'vitest';
 import { onEveryDevice } from '../support/devices.ts';
 import {

@@ -27,12 +27,12 @@ export class Instances {
   private readonly name: string;
   private readonly node: StructNode;
 
-  constructor(user: KernelDefinition, name: string, { store, segment, mode }: BufferArgument, node: StructNode) {
+  constructor(user: KernelDefinition, name: string, { store, segment, mode, tiled }: BufferArgument, node: StructNode) {
     this.user = user;
     this.name = name;
     this.node = node;
     this.buffer = new DeviceBuffer(store, segment, store.layout.root);
-    this.count = mode === 'atomic' ? this.buffer.length * node.width : undefined;
+    this.count = mode === 'atomic' && !tiled ? this.buffer.length * node.width : undefined;
   }
 
   /** Runs each part of each instance, or of the one numbered `only`. */

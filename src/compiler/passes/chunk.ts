@@ -101,7 +101,8 @@ class Chunker extends Rewriter {
     const chunk = this.parameter('chunk');
     const workers = this.argumentWord(HEADER.sizeX);
     const tile = dimensions === 1 ? chunk : builder.operation('quotient', chunk, workers);
-    const x = dimensions === 1 ? chunk : builder.operation('subtract', chunk, builder.operation('multiply', tile, workers));
+    const x =
+      dimensions === 1 ? chunk : builder.operation('subtract', chunk, builder.operation('multiply', tile, workers));
     Object.assign(this.position, { x, y: tile, tile });
   }
 

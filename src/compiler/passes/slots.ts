@@ -17,7 +17,10 @@ export function assignSlots({ bindings, body }: KernelIr, twins: readonly number
   const used = new Set<Binding>();
   walk(body, (instruction) => 'binding' in instruction && used.add(instruction.binding));
   const updated = new Set<Binding>();
-  walk(body, ({ kind, args: [column] }) => kind === 'atomic' && column.kind === 'column' && updated.add(column.binding));
+  walk(
+    body,
+    ({ kind, args: [column] }) => kind === 'atomic' && column.kind === 'column' && updated.add(column.binding),
+  );
   // Reductions come last, since they cost the least to copy.
   const buffers = [
     ...bindings.filter((binding) => used.has(binding) && binding.mode !== 'value' && !isReduction(binding.mode)),

@@ -8,7 +8,7 @@ import type { Context } from './context.ts';
 import { logical } from './logic.ts';
 import { referenceTo } from './members.ts';
 import { toNumber } from './numbers.ts';
-import { isAtomic, refuseAtomic, updateAtomically } from './references.ts';
+import { isAtomic, isGuarded, refuseAtomic, updateAtomically } from './references.ts';
 import { type KernelValue, known, type Reference } from './values.ts';
 
 const ATOMIC_JOINERS: Readonly<Record<string, Joiner>> = { '+': 'add', '-': 'add', '&': 'and', '|': 'or', '^': 'xor' };
@@ -48,7 +48,7 @@ function update(
   operand: () => KernelValue,
 ): { before: KernelValue; after: KernelValue } {
   const atomic = atomicAt(context, place);
-  if (atomic) {
+  if (atomic && (operator in ATOMIC_JOINERS || isGuarded(atomic))) {
     const joiner = ATOMIC_JOINERS[operator] ?? refuseAtomic(context, atomic.binding, `apply ${operator}= to`);
     const value = toNumber(context, operand());
     const before = updateAtomically(context, atomic, joiner, operator === '-' ? negate(context, value) : value);
@@ -76,9 +76,10 @@ function atomicExtreme(
 ): KernelValue | undefined {
   if (right.type !== 'CallExpression' || right.arguments.length !== 2) return undefined;
   const others = right.arguments.filter((argument) => context.text(argument) !== context.text(left));
+  if (others.length !== 1) return undefined;
   const callee = context.evaluate(right.callee);
   const name = (['min', 'max'] as const).find((name) => callee.kind === 'static' && callee.value === Math[name]);
-  if (!name || others.length !== 1) return undefined;
+  if (!name) return undefined;
   const value = context.evaluate(others[0]);
   return context.call(callee, [updateAtomically(context, target, name, value), value]);
 }

@@ -1,5 +1,6 @@
 /** Finds the methods of collections, and their names for messages. */
 
+import { isTiled } from '../../data/access.ts';
 import { type CollectionSchema, nameParts } from '../../data/collection.ts';
 import type { StructNode } from '../../data/layout.ts';
 import type { Value } from '../ir.ts';
@@ -29,6 +30,6 @@ export function nameOf({ builder }: Context, { binding, node, index, tile }: Ref
   const { mode, name } = binding;
   const { width, path } = node as StructNode;
   const own =
-    mode === 'local' || mode === 'scratch' ? builder.emit({ kind: 'launch', name: 'x' }, { type: 'i32' }) : tile;
+    isTiled(binding) && mode !== 'incoming' ? builder.emit({ kind: 'launch', name: 'tile' }, { type: 'i32' }) : tile;
   return nameParts(name, mode === 'value' ? undefined : builder.operation('quotient', index, width), path, own);
 }

@@ -16,6 +16,8 @@ export interface Target {
   readonly fuses: boolean;
   /** Whether f64 is worked in integers, so that a function of many f64 steps is slow to build. */
   readonly softDoubles?: boolean;
+  /** Whether memory can be touched only a 32-bit word at a time. */
+  readonly wordsOnly?: boolean;
   /** Whether kernels may call `console`, as only the `js` device's may. */
   readonly logs: boolean;
 }

@@ -1,6 +1,7 @@
 /** Lowers expressions. */
 
 import type * as Syntax from 'estree';
+import { ARENA_ADVICE } from '../../data/schema.ts';
 import { applyOperator, negate } from './arithmetic.ts';
 import { evaluateAssignment, evaluateUpdate } from './assignments.ts';
 import { keyOf, lookUp } from './bindings.ts';
@@ -73,7 +74,7 @@ export function evaluate(context: Context, node: Syntax.Node): KernelValue {
     case 'NewExpression':
       return context.refuse(
         'kernels cannot use `new`: a device has no heap',
-        'Use an object or array literal, vec3(x, y, z), or Array(8).fill(0) for a local array.',
+        `Use an object or array literal, vec3(x, y, z), or Array(8).fill(0) for a local array. ${ARENA_ADVICE}`,
       );
   }
   return context.refuse(

@@ -35,7 +35,8 @@ export interface Lowered extends KernelIr {
 
 function bindingsOf(parameters: Parameters, precision: Precision): Binding[] {
   return Object.entries(parameters).map(([name, parameter], position) => {
-    const { mode, schema, tiled } = parameter.kind === 'access' ? parameter : { mode: 'value' as const, schema: parameter };
+    const { mode, schema, tiled } =
+      parameter.kind === 'access' ? parameter : { mode: 'value' as const, schema: parameter };
     return { name, position, mode, tiled, layout: layoutOf(schema, precision) };
   });
 }
@@ -105,10 +106,11 @@ function positionOf(context: Context, launch: KernelSource['launch'], dimensions
   const read = (name: LaunchValue): Value => builder.emit({ kind: 'launch', name }, { type: 'i32' });
   const nested = (outer: Value, size: LaunchValue, inner: LaunchValue): Value =>
     builder.operation('add', builder.operation('multiply', outer, read(size)), read(inner));
-  if (launch === 'element') context.own = {
-    dimensions,
-    index: dimensions === 1 ? read('x') : nested(nested(read('z'), 'sizeY', 'y'), 'sizeX', 'x'),
-  };
+  if (launch === 'element')
+    context.own = {
+      dimensions,
+      index: dimensions === 1 ? read('x') : nested(nested(read('z'), 'sizeY', 'y'), 'sizeX', 'x'),
+    };
   if (dimensions === 1) return scalar(read('x'));
   const axes = (['x', 'y', 'z'] as const).slice(0, dimensions);
   return context.along('position', () =>

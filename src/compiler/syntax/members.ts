@@ -2,7 +2,7 @@
 
 import { isReduction } from '../../data/access.ts';
 import { columnsOf, type LayoutNode } from '../../data/layout.ts';
-import { isClassSchema } from '../../data/schema.ts';
+import { ARENA_ADVICE, isClassSchema } from '../../data/schema.ts';
 import { fromHost, pick, pickedCell, readCell, refuseAlias, writeCell } from './cells.ts';
 import { memberOf } from './collections.ts';
 import { isStaticMethod, requireConstant } from './constants.ts';
@@ -189,7 +189,12 @@ export function copyInto(context: Context, reference: Reference, value: KernelVa
       getMember(context, source, key, 'the value'),
     ];
     if (node.kind === 'scalar') stores.push(() => storeScalar(context, target, node.column, source));
-    else if (node.kind === 'link') {
+    else if (node.schema.kind === 'list') {
+      context.refuse(
+        `cannot assign a list in ${target.binding.name}: only the host sets its length`,
+        `Assign its entries one by one. ${ARENA_ADVICE}`,
+      );
+    } else if (node.kind === 'link') {
       context.refuse(
         `cannot store an object in ${target.binding.name}: only the host puts objects in a buffer`,
         "Assign the element's other fields one by one, or store an index into a buffer of objects.",

@@ -4,14 +4,23 @@ import { isReduction } from '../../data/access.ts';
 import { firstWordOf, recordWords } from '../../data/image.ts';
 import { type Column, type LayoutNode, type LinkNode, type Storage, sizeOf } from '../../data/layout.ts';
 import { Mix } from '../../data/mix.ts';
-import { isClassSchema, type ListSchema } from '../../data/schema.ts';
+import { ARENA_ADVICE, isClassSchema, type ListSchema } from '../../data/schema.ts';
 import { isLibrary, notOwned, outOfRange } from '../diagnostic.ts';
 import { type Binding, isFloat, type Site, typeOfStorage, type Update, type Value } from '../ir.ts';
 import { createAggregate } from './cells.ts';
 import type { Context } from './context.ts';
 import { toBoolean, toIndex, toInt32, toNumber, valueAs } from './numbers.ts';
 import { recordAt } from './objects.ts';
-import { type BufferValue, type KernelValue, type Numeric, type Reference, scalar } from './values.ts';
+import {
+  type BufferValue,
+  type KernelValue,
+  kindOf,
+  type MemoryAccess,
+  type Numeric,
+  overlayOf,
+  type Reference,
+  scalar,
+} from './values.ts';
 
 export function lengthOf({ builder }: Context, { binding, tile }: BufferValue): Value {
   const kind = binding.mode === 'incoming' && !tile ? 'tileCount' : 'length';
@@ -55,6 +64,8 @@ export function entryOf(context: Context, reference: Reference, number: Numeric,
   const { builder } = context;
   const { schema, element } = reference.node as LayoutNode & { kind: 'array' };
   const entry = checkIndex(context, number, builder.constant('i32', schema.length), name);
+  const overlay = overlayOf(reference);
+  if (overlay) return overlay.entry(context, reference, entry);
   const index = builder.operation('add', builder.operation('multiply', reference.index, schema.length), entry);
   return { ...reference, node: element, index, createdAt: timeOfPart(context, reference) };
 }
@@ -70,6 +81,8 @@ export function listEntryOf(context: Context, list: Reference, number: Numeric, 
   const { schema, head, at } = list.node as LinkNode;
   const { element } = schema as ListSchema;
   const entry = checkIndex(context, number, load(context, list, head), name);
+  const overlay = overlayOf(list);
+  if (overlay) return overlay.entry(context, list, entry);
   const offset = builder.operation('multiply', entry, recordWords(element, context.target.precision));
   return recordAt(context, element, builder.operation('add', load(context, list, at), offset), list.mix);
 }
@@ -82,7 +95,7 @@ export function load(context: Context, reference: Reference, column: Column): Va
   const stability = isCertain(reference) ? 'certain' : fixed ? 'fixed' : 'changing';
   const read = (storage: Storage, args: Value[]): Value =>
     builder.emit({ kind: 'load', storage, stability }, { type: typeOfStorage(storage), args });
-  if (!base) return read(column.storage, [columnOf(context, reference, column), index]);
+  if (!base) return access(context, reference, column, { kind: 'load', storage: column.storage, stability });
   // In a record, an f64 takes two words and anything else one.
   const { storage } = column;
   const [start, first] =
@@ -102,6 +115,25 @@ export function isAtomic({ binding, node, vouched }: Reference): boolean {
   return binding.mode === 'atomic' && !node.owned && !vouched;
 }
 
+/** Whether it can be touched only by atomics. A multi-vertex may also read and assign what is in no collection. */
+export function isGuarded(reference: Reference): boolean {
+  return isAtomic(reference) && !(reference.binding.tiled && reference.node.owned === undefined);
+}
+
+function access(
+  context: Context,
+  reference: Reference,
+  column: Column,
+  detail: MemoryAccess,
+  ...value: Value[]
+): Value {
+  const start = columnOf(context, reference, column);
+  return (
+    overlayOf(reference)?.access(context, reference, column, detail, [start, ...value]) ??
+    context.builder.emit(detail, { type: typeOfStorage(column.storage), args: [start, reference.index, ...value] })
+  );
+}
+
 function isCertain({ binding, certain, index }: Reference): boolean {
   return (binding.mode === 'value' || certain === true) && index.kind === 'constant';
 }
@@ -115,10 +147,10 @@ export function readReference(context: Context, reference: Reference): KernelVal
     return { kind: 'object', schema: node.schema, tag, at, mix, certain: isCertain(reference) };
   }
   if (node.kind === 'scalar') {
-    if (isAtomic(reference)) refuseAtomic(context, binding, 'read');
+    if (isGuarded(reference)) refuseAtomic(context, binding, 'read');
     return scalar(load(context, reference, node.column));
   }
-  if (node.kind === 'array' || !isClassSchema(node.schema) || isAtomic(reference)) return reference;
+  if (node.kind === 'array' || !isClassSchema(node.schema) || isGuarded(reference)) return reference;
   const parts = Array.from(
     node.fields,
     ([name, field]) => [name, readReference(context, { ...reference, node: field })] as const,
@@ -127,9 +159,9 @@ export function readReference(context: Context, reference: Reference): KernelVal
 }
 
 export function storeScalar(context: Context, reference: Reference, column: Column, value: KernelValue): void {
-  const { binding, index } = reference;
+  const { binding } = reference;
   const { mode, name } = binding;
-  if (isAtomic(reference)) refuseAtomic(context, binding, 'assign to');
+  if (isGuarded(reference)) refuseAtomic(context, binding, 'assign to');
   if (mode === 'value')
     context.refuse(
       `cannot write to ${name}: it is passed by value`,
@@ -137,16 +169,21 @@ export function storeScalar(context: Context, reference: Reference, column: Colu
     );
   if (mode === 'input' || mode === 'incoming') {
     context.refuse(
-      `cannot write to ${name}: it is declared as ${mode}(...)`,
-      'Declare it as output(...) or inOut(...), or write to another buffer.',
+      `cannot write to ${name}: it is declared as ${binding.tiled ? 'localInput' : mode}(...)`,
+      `Declare it as ${binding.tiled ? 'local(...) or shared(...)' : 'output(...) or inOut(...)'}, or write to another buffer.`,
     );
   }
   // A collection's methods must not run side by side unless it is shared.
   if (reference.node.owned && mode !== 'atomic' && isLibrary(context.frame.environment.capture))
     for (const region of context.regions) region.serial = true;
-  const args = [columnOf(context, reference, column), index, storedAs(context, value, column.storage)];
+  if (value.kind === 'buffer' || value.kind === 'reference')
+    context.refuse(
+      `cannot store ${kindOf(value)} in a number: a device has no pointers`,
+      `Store an index. ${ARENA_ADVICE}`,
+    );
+  const { storage } = column;
   const exclusive = mode !== 'scatter' && mode !== 'atomic';
-  context.builder.emit({ kind: 'store', storage: column.storage, exclusive }, { args });
+  access(context, reference, column, { kind: 'store', storage, exclusive }, storedAs(context, value, storage));
 }
 
 /** Joins a value into an atomic entry, and gives what the entry held before. */
@@ -161,8 +198,7 @@ export function updateAtomically(
   if (sizeOf(node.column.storage) < 4) refuseAtomic(context, binding, `update a ${node.column.storage} in`);
   const type = typeOfStorage(node.column.storage);
   if (isFloat(type) && !['add', 'min', 'max'].includes(joiner)) refuseAtomic(context, binding, 'change the bits of');
-  const args = [columnOf(context, reference, node.column), reference.index, storedAs(context, value, type)];
-  return scalar(context.builder.emit({ kind: 'atomic', joiner }, { type, args }));
+  return scalar(access(context, reference, node.column, { kind: 'atomic', joiner }, storedAs(context, value, type)));
 }
 
 /** What a typed array of this kind would hold after `array[0] = value`. */
@@ -180,14 +216,16 @@ export function refuseAtomic(context: Context, { name }: Binding, action: string
   );
 }
 
-function columnOf(context: Context, { binding, tile, createdAt }: Reference, column: Column): Value {
+function columnOf(context: Context, reference: Reference, column: Column): Value {
+  const { binding, tile, createdAt } = reference;
   if (createdAt < (context.replacedAt.get(column) ?? 0)) {
     context.refuse(
       `this names an element of ${binding.name} that an assignment may have replaced since`,
       `A struct in a buffer is a reference. Take a copy first, as in { ...${binding.name}[i] }, or index the buffer again.`,
     );
   }
-  return context.builder.emit({ kind: 'column', binding, column }, { type: 'i32', args: tile ? [tile] : [] });
+  const stored = overlayOf(reference) ? binding.layout.columns[0] : column;
+  return context.builder.emit({ kind: 'column', binding, column: stored }, { type: 'i32', args: tile ? [tile] : [] });
 }
 
 function requireOwn(context: Context, { name, mode }: Binding, number: Numeric, use: 'read' | 'write'): Numeric {

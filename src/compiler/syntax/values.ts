@@ -6,12 +6,13 @@
 import type { Function as FunctionNode } from 'estree';
 import type { Capture } from '../../capture/captured.ts';
 import { isCollection } from '../../data/collection.ts';
-import type { LayoutNode, LinkNode, StructNode } from '../../data/layout.ts';
+import type { Column, LayoutNode, LinkNode, StructNode } from '../../data/layout.ts';
 import type { Mix } from '../../data/mix.ts';
 import type { Implementation } from '../../data/objects.ts';
 import type { InterfaceSchema } from '../../data/schema.ts';
-import type { Binding, Site, Value, Variable } from '../ir.ts';
+import type { Binding, Detail, Site, Value, Variable } from '../ir.ts';
 import type { OperationName } from '../operations.ts';
+import type { Context } from './context.ts';
 import type { Shape } from './shapes.ts';
 
 /** A value of the host: a literal, or something captured. */
@@ -106,6 +107,20 @@ export interface Reference extends MaybeUnset {
   readonly certain?: boolean;
   /** Whether a collection's method has made sure that no other worker is there. */
   readonly vouched?: boolean;
+}
+
+export type MemoryAccess = Extract<Detail, { kind: 'load' | 'store' | 'atomic' }>;
+
+/** A node that has an *overlay* does not lie in columns, but somewhere in its buffer's words that the overlay knows. */
+export interface Overlay {
+  /** `reference[entry]`, for an entry in range. */
+  entry(context: Context, reference: Reference, entry: Value): Reference;
+  /** `args` has the column of words, and then the value to write if there is one. */
+  access(context: Context, reference: Reference, column: Column, access: MemoryAccess, args: readonly Value[]): Value;
+}
+
+export function overlayOf({ node }: Reference): Overlay | undefined {
+  return (node as { overlay?: Overlay }).overlay;
 }
 
 /** An object of an interface. */

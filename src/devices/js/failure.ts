@@ -26,7 +26,7 @@ export class BadIndex extends Error {
 type Stop = Extract<Instruction, { site: Site }>;
 
 /** `body` is the kernel's IR. */
-export function toKernelError(error: Error, { capture }: KernelDefinition, body: Block): KernelError {
+export function toKernelError(error: Error, { capture, blame }: KernelDefinition, body: Block): KernelError {
   if (error instanceof KernelError) return error;
   const sites = new Set<Site>();
   walk(body, (instruction) => {
@@ -36,7 +36,7 @@ export function toKernelError(error: Error, { capture }: KernelDefinition, body:
   const site: Site | undefined = traced ?? [...sites][0];
   const doubt = !traced && new Set([...sites].map(({ location }) => lineAt(location, location.start))).size > 1;
   const failure = new KernelError(
-    site?.location ?? locationOf(capture),
+    site?.location ?? blame ?? locationOf(capture),
     site && error instanceof BadIndex ? site.explain(error.values) : error.message,
     doubt ? 'This code has no source map, so the fault may be at a later line like this one.' : site?.advice,
   );

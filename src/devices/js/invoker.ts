@@ -3,7 +3,7 @@
 import { Shortage } from '../../compiler/intrinsics.ts';
 import type { Binding } from '../../compiler/ir.ts';
 import { OBJECT_HEAP } from '../../compiler/syntax/lower.ts';
-import { isReduction, isTileMode } from '../../data/access.ts';
+import { isReduction, isTiled } from '../../data/access.ts';
 import { createColumns } from '../../data/columns.ts';
 import type { Precision } from '../../data/schema.ts';
 import type { Argument, BufferArgument, Launch } from '../../program/launch.ts';
@@ -13,7 +13,7 @@ import type { HostSegments } from './segments.ts';
 import { Total } from './total.ts';
 import { accessorOf, arrayView, type Follow } from './views.ts';
 
-/** A parameter that `reserve` can grow. */
+/** A parameter whose array depends on the tile, and which `reserve` may grow. */
 interface Growing {
   readonly name: string;
   readonly argument: BufferArgument;
@@ -47,7 +47,7 @@ export class Invoker {
   invoke(index: number): void {
     const { body, launch } = this;
     this.running.index = index;
-    if (launch.kernel.launch === 'vertex') this.runTile(index);
+    if (launch.kernel.launch === 'vertex') this.runTile(positionOf(index, launch.size));
     // A copy, since a kernel may assign to the object that it is given.
     else body(positionOf(index, launch.size), { ...this.args });
   }
@@ -56,14 +56,19 @@ export class Invoker {
     for (const total of this.totals) total.finish();
   }
 
-  private runTile(tile: number): void {
-    const { body, growing, totals } = this;
+  private get tile(): number {
+    const { size } = this.launch;
+    return size.length === 1 ? this.running.index : Math.floor(this.running.index / size[0]);
+  }
+
+  private runTile(position: unknown): void {
+    const { body, growing, totals, tile } = this;
     const before = totals.map(({ partials }) => partials);
-    const segmentOf = ({ mode }: BufferArgument): number => (mode === 'local' ? tile : 0);
+    const segmentOf = ({ mode }: BufferArgument): number => (mode === 'scratch' ? 0 : tile);
     for (;;) {
       const views = growing.map(({ name, argument }) => this.viewOf(name, argument, segmentOf(argument)));
       try {
-        body(tile, { ...this.args, ...Object.fromEntries(growing.map(({ name }, k) => [name, views[k]])) });
+        body(position, { ...this.args, ...Object.fromEntries(growing.map(({ name }, k) => [name, views[k]])) });
         return;
       } catch (error) {
         if (!(error instanceof Shortage)) throw error;
@@ -91,17 +96,18 @@ export class Invoker {
       const get = (tile: number): object => (tiles[tile] ??= this.viewOf(name, argument, tile));
       return arrayView({ get, set() {} }, 0, store.lengths.length, { name });
     }
-    if (mode !== 'local' && mode !== 'scratch') return this.viewOf(name, argument, segment);
+    if (!isTiled(argument)) return this.viewOf(name, argument, segment);
     this.growing.push({ name, argument });
     return undefined;
   }
 
-  private viewOf(name: string, { mode, store }: BufferArgument, segment: number): object {
+  private viewOf(name: string, argument: BufferArgument, segment: number): object {
+    const { mode, tiled, store } = argument;
     const columns = allocationOf<HostSegments>(store).read(segment);
     const owner = mode === 'output' || mode === 'inOut' ? this.running : undefined;
-    const tile = mode === 'incoming' ? segment : isTileMode(mode) ? this.running.index : undefined;
-    const element = accessorOf(store.layout.root, columns, { name, mode, tile }, this.follow);
-    return arrayView(element, 0, store.lengths[segment], { name, owner });
+    const tile = mode === 'incoming' ? segment : isTiled(argument) ? this.tile : undefined;
+    const element = accessorOf(store.layout.root, columns, { name, mode, tiled, tile }, this.follow);
+    return arrayView(element, 0, store.lengths[segment], { name, owner, columns });
   }
 }
 

@@ -27,6 +27,7 @@ const INSPECT = Symbol.for('nodejs.util.inspect.custom');
 export interface Origin {
   readonly name: string;
   readonly mode: string;
+  readonly tiled?: boolean;
   readonly tile?: number;
 }
 
@@ -61,12 +62,13 @@ export function accessorOf(node: LayoutNode, columns: Columns, origin?: Origin, 
   const parts = [...fields.values()];
   // Where it is atomic, a vector is a reference too, as it must be for `forces[k].x += 1`.
   const atomic = origin?.mode === 'atomic' && !node.owned;
-  const handler = isCollection(schema) ? collectionHandler(node, fields, atomic, origin) : structHandler(fields);
+  const guarded = atomic && !(origin.tiled && node.owned === undefined);
+  const handler = isCollection(schema) ? collectionHandler(node, fields, atomic, origin) : undefined;
   return {
     get:
-      isClassSchema(schema) && !atomic
+      isClassSchema(schema) && !guarded
         ? (index) => new schema.valueClass(...(parts.map((part) => part.get(index)) as never[]))
-        : (index) => new Proxy(new StructTarget(index), handler),
+        : structView(fields, handler),
     set(index, value) {
       const source = detach(node, value) as Parts;
       for (const [key, field] of fields) field.set(index, source[key]);
@@ -74,11 +76,24 @@ export function accessorOf(node: LayoutNode, columns: Columns, origin?: Origin, 
   };
 }
 
+/** Gives the reference to each index's struct. */
+export function structView(fields: ReadonlyMap<string, Accessor>, handler = structHandler(fields)): Accessor['get'] {
+  return (index) => new Proxy(new StructTarget(index), handler);
+}
+
 /** What an array's view knows of the parameter that it stands for. */
 export interface Parameter {
   readonly name: string;
   /** The only index that the running invocation may use, where just the device can tell. */
   readonly owner?: { readonly index: number };
+  readonly columns?: Columns;
+}
+
+const COLUMNS = Symbol('columns');
+
+/** What lies behind the view of a buffer. */
+export function columnsIn(view: object): Columns {
+  return (view as { [COLUMNS]: Columns })[COLUMNS];
 }
 
 /** The entries from `first` on, as an array that checks its indices. A fixed array has no `parameter`. */
@@ -107,6 +122,7 @@ class ArrayHandler implements ProxyHandler<unknown[]> {
 
   get(target: unknown[], key: string | symbol): unknown {
     if (key === 'length') return this.length;
+    if (key === COLUMNS) return this.parameter?.columns;
     if (typeof key === 'symbol' || (Number.isNaN(+key) && key in target)) return Reflect.get(target, key);
     return this.element.get(this.checked(+key));
   }

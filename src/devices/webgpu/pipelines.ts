@@ -66,7 +66,7 @@ export class PipelineCache {
     const { kernel, size } = launch;
     const { limits } = this.link.device;
     const refusal = (reason: string, advice: string): Error =>
-      new KernelError(locationOf(kernel.capture), reason, advice);
+      new KernelError(kernel.blame ?? locationOf(kernel.capture), reason, advice);
     const lowered = lower(kernel, size.length, GPU_TARGET);
     const { bindings, requireFresh } = lowered;
     const wide = bindings.find(({ layout }) => holdsF64(layout));

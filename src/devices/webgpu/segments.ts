@@ -51,7 +51,9 @@ export class GpuSegments implements Allocation {
   grow(wishes: readonly number[]): void {
     const { link, layout, lengths, buffer } = this;
     const ranges = lengths.map((_, segment) => layout.columns.map((column) => this.rangeOf(segment, column)));
-    this.buffer = this.place(lengths.map((length, k) => (wishes[k] > length ? grownLength(this, k, wishes[k]) : length)));
+    this.buffer = this.place(
+      lengths.map((length, k) => (wishes[k] > length ? grownLength(this, k, wishes[k]) : length)),
+    );
     link.submit((encoder) => {
       for (const [segment, columns] of ranges.entries()) {
         for (const [k, { start, words }] of columns.entries()) {

@@ -1,19 +1,6 @@
 // A user's own kernels and force. The same module runs in Node and in every kind of page.
-import {
-  createDevice,
-  type DeviceOptions,
-  f32,
-  forLanes,
-  i32,
-  inOut,
-  input,
-  kernel,
-  local,
-  output,
-  reserve,
-  sum,
-  vertex,
-} from 'tilework';
+import { createDevice, type DeviceOptions, f32, i32, inOut, input, kernel, output, sum } from 'tilework';
+import { forLanes, local, reserve, vertex } from 'tilework/tiles';
 import { createSimulation, lattice, pairForce, scene } from 'tilework/particles';
 
 const FREQUENCY = 0.01;

@@ -2,6 +2,7 @@
 import { deepStrictEqual } from 'node:assert';
 import { compileFunction } from 'node:vm';
 import * as tilework from 'tilework';
+import * as tiles from 'tilework/tiles';
 import { captureKernels } from '#src/capture/transform';
 import { Dice, LENGTH } from './expressions.ts';
 import { SLOTS, Statements, TILE_SIZE } from './statements.ts';
@@ -51,7 +52,7 @@ export async function compare(device: tilework.Device, seed: number) {
   });
   try {
     const { code } = captureKernels({ file: `seed-${seed}.js`, text: `const body = ${source};` })!;
-    const kernel = (isVertex ? tilework.vertex : tilework.kernel)(parameters, define(code));
+    const kernel = (isVertex ? tiles.vertex : tilework.kernel)(parameters, define(code));
     await device.run(kernel.over(size, { ...values, ...Object.fromEntries(buffers) } as never));
 
     const { total, least, seen } = arrays;
@@ -76,7 +77,9 @@ export async function compare(device: tilework.Device, seed: number) {
 }
 
 function define(code: string) {
-  return compileFunction(`${code}\nreturn body;`, [...LIBRARY])(...LIBRARY.map((name) => tilework[name]));
+  return compileFunction(`${code}\nreturn body;`, [...LIBRARY])(
+    ...LIBRARY.map((name) => ({ ...tilework, ...tiles })[name]),
+  );
 }
 
 function contents(dice: Dice, Wide: Float32ArrayConstructor | Float64ArrayConstructor) {

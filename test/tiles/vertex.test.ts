@@ -1,29 +1,9 @@
-import {
-  anyLane,
-  forLanes,
-  i32,
-  incoming,
-  input,
-  kernel,
-  local,
-  maxLanes,
-  real,
-  repeat,
-  reserve,
-  scratch,
-  sequence,
-  struct,
-  sum,
-  sumLanes,
-  vec3,
-  vertex,
-  when,
-} from 'tilework';
+import { i32, input, kernel, real, repeat, sequence, struct, sum, vec3, when } from 'tilework';
+import { anyLane, forLanes, incoming, local, maxLanes, reserve, scratch, sumLanes, vertex } from 'tilework/tiles';
 import { expect, test } from 'vitest';
 import { onEveryDevice, widestOf } from '../support/devices.ts';
+import { range, readTiles } from './arrays.ts';
 
-const range = (length, value = (k) => k) => Array.from({ length }, (_, k) => value(k));
-const readTiles = (buffer) => Promise.all(buffer.lengths.map(async (_, k) => [...(await buffer.tile(k).read())]));
 const LENGTHS = [0, 1, 5, 16, 37];
 
 const number = vertex({ values: local(i32) }, (tile, { values }) => {
