@@ -101,7 +101,7 @@ describe('the download', () => {
 
   test('by script tags has the licences of the packages in it', () => {
     const notices = readFileSync(join(bundles, 'LICENSES.txt'), 'utf8');
-    for (const name of ['three', 'watr'])
+    for (const name of ['three', 'valibot'])
       expect(notices).toContain(readFileSync(`node_modules/${name}/LICENSE`, 'utf8'));
   });
 

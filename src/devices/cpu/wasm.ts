@@ -1,8 +1,8 @@
 /** The backend that runs everywhere, and gives the same bits everywhere. */
 
-import assemble from 'watr/compile';
 import { nextTask, SHARES_MEMORY } from '#threads';
 import { emitWasm } from '../../compiler/emit/wasm.ts';
+import { assembleWasm } from '../../compiler/emit/wasm-binary.ts';
 import type { Backend } from './backend.ts';
 
 export const WASM: Backend = {
@@ -12,7 +12,7 @@ export const WASM: Backend = {
   emit: (body) => emitWasm(body, SHARES_MEMORY),
   async build(text) {
     await nextTask();
-    return { kind: 'wasm', module: await compile(assemble(text) as BufferSource) };
+    return { kind: 'wasm', module: await compile(assembleWasm(text)) };
   },
 };
 
