@@ -172,7 +172,7 @@ export function isSpeculable(instruction: Instruction): boolean {
 }
 
 const SPECULABLE = new Set<Instruction['kind']>([
-  ...(['constant', 'parameter', 'operation', 'vector', 'extract', 'swap', 'any'] as const),
+  ...(['constant', 'parameter', 'operation', 'vector', 'extract', 'swap', 'zip', 'any'] as const),
   ...(['launch', 'column', 'length', 'tileCount', 'lane'] as const),
 ]);
 
@@ -197,6 +197,8 @@ function detailKeyOf(instruction: Instruction): string | number | undefined {
       return instruction.lane;
     case 'swap':
       return instruction.distance;
+    case 'zip':
+      return Number(instruction.high);
     case 'load':
       return instruction.stability === 'fixed' || instruction.stability === 'certain' ? instruction.storage : undefined;
     case 'column':

@@ -42,6 +42,24 @@ export function reserve(array: { readonly length: number }, length: number): voi
   if (array.length < length) throw new Shortage(array, length);
 }
 
+/**
+ * A copy of a *row*: an array of 4, 8, 12 or more floats in a `local` or `scratch` buffer. Where each lane has a row of
+ * its own, as in `fetchRow(rows[index])`, this is several times faster than reading the entries one by one.
+ */
+export function fetchRow(row: readonly number[]): number[] {
+  return Array.from(row);
+}
+
+/** Replaces a whole row, in the same way. */
+export function storeRow(row: number[], values: readonly number[]): void {
+  for (const [k, value] of values.entries()) row[k] = value;
+}
+
+/** Adds to each entry of a row. Several lanes may add to one row, and do so in an order that the device fixes. */
+export function addToRow(row: number[], values: readonly number[]): void {
+  for (const [k, value] of values.entries()) row[k] += value;
+}
+
 /** How `reserve` ends a vertex on the `js` device. */
 export class Shortage extends Error {
   readonly array: object;

@@ -61,6 +61,16 @@ export type LaunchValue = 'x' | 'y' | 'z' | 'tile' | 'sizeX' | 'sizeY' | 'sizeZ'
 /** The parameters of a compiled function on a CPU. */
 export type MachineParameter = 'arguments' | 'chunk' | 'thread';
 
+/** A *quad* is a piece of a row or of a vector. */
+export const QUAD_BYTES = 16;
+
+/** Where a quad, or a number, lies in each row of a column. */
+interface InRow {
+  readonly storage: 'f32' | 'f64';
+  readonly width: number;
+  readonly entry: number;
+}
+
 export type MachineDetail =
   | { kind: 'constant'; value: number }
   | { kind: 'parameter'; name: MachineParameter }
@@ -70,6 +80,8 @@ export type MachineDetail =
   | { kind: 'extract'; lane: number }
   /** Lane k takes the value of lane `k ^ distance`. */
   | { kind: 'swap'; distance: number }
+  /** args: two vectors. Each quad takes turns from the low, or the high, halves of theirs. */
+  | { kind: 'zip'; high: boolean }
   /** Whether any lane of a mask is set. */
   | { kind: 'any' }
   /** args: the first value. */
@@ -83,6 +95,10 @@ export type MachineDetail =
   | { kind: 'load'; storage: Storage; stability: 'changing' | 'fixed' | 'certain' | 'shared' }
   /** args: column, index, value. `exclusive` means that no other thread writes the entries beside it. */
   | { kind: 'store'; storage: Storage; exclusive: boolean }
+  /** args: column, and a row's index for each quad of the vector. */
+  | ({ kind: 'loadQuads' } & InRow)
+  /** args: those of `loadQuads`, and then the vector. */
+  | ({ kind: 'storeQuads'; adds: boolean } & InRow)
   /** args: column, index, value. Gives the earlier value. */
   | { kind: 'atomic'; joiner: Update }
   /** args: condition. bodies: then, else. With `skips`, a body runs only if some lane takes it. */
@@ -100,6 +116,10 @@ export type Detail =
   | { kind: 'column'; binding: Binding; column: Column }
   | { kind: 'length'; binding: Binding }
   | { kind: 'tileCount'; binding: Binding }
+  /** args: column, the row's index. The loads of one `quad` come together. */
+  | ({ kind: 'rowLoad'; quad: Label } & InRow)
+  /** args: column, the row's index, the numbers of a quad. */
+  | ({ kind: 'rowStore'; adds: boolean } & InRow)
   /** args: index, length, the index as the user would see it. Gives the index, or stops if it is out of range. */
   | { kind: 'check'; site: Site }
   /** args: the values that the site reports. */

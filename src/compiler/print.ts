@@ -19,6 +19,8 @@ export function print(body: Block): string {
       words.push([instruction.binding.name, ...('column' in instruction ? instruction.column.path : [])].join('.'));
     if ('lane' in instruction) words.push(`lane ${instruction.lane} of`);
     if ('distance' in instruction) words.push(`by ${instruction.distance}`);
+    if ('high' in instruction) words.push(instruction.high ? 'high' : 'low');
+    if ('entry' in instruction) words.push(`entry ${instruction.entry} of`);
     if ('status' in instruction) words.push(String(instruction.status));
     const text = [...words, instruction.args.map(operand).join(', ')].join(' ').trim();
     if (STATEMENTS.has(instruction.kind)) return text;
@@ -37,5 +39,5 @@ export function print(body: Block): string {
 /** The instructions that have no result. */
 const STATEMENTS: ReadonlySet<Instruction['kind']> = new Set([
   ...(['declare', 'set', 'store', 'if', 'loop', 'block', 'break', 'exit'] as const),
-  ...(['fail', 'reserve', 'poll', 'reduce', 'lanes', 'accumulate', 'result'] as const),
+  ...(['fail', 'reserve', 'poll', 'reduce', 'lanes', 'accumulate', 'result', 'rowStore', 'storeQuads'] as const),
 ]);

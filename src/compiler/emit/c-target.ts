@@ -43,7 +43,7 @@ export function typeDefinitions(target: CTarget): string {
   const size = `vector_size(${4 * lanesOf(target)})`;
   const lines = Object.entries(names).map(
     ([name, c]) =>
-      `typedef ${c} ${name}, ${name}v __attribute__((${size})), ${name}v_unaligned __attribute__((${size}, aligned(4)));`,
+      `typedef ${c} ${name}, ${name}v __attribute__((${size})), ${name}v_unaligned __attribute__((${size}, aligned(4))), ${name}q __attribute__((vector_size(16), aligned(4)));`,
   );
   return ['typedef unsigned char u8;', 'typedef unsigned short u16;', ...lines].join('\n');
 }

@@ -5,7 +5,9 @@
 
 import { isFloat, type Type } from '../ir.ts';
 import { OPERATIONS, type OperationName } from '../operations.ts';
+import { zippedWord } from './address.ts';
 import { anyLane, compareUnder, fitMask, maskBuiltin, PREDICATES } from './c-masks.ts';
+import { joinQuads, quadOf } from './c-quads.ts';
 import { type CShape, type CTarget, lanesOf, shuffle, typeName } from './c-target.ts';
 import { type Parts, times } from './wasm-vectors.ts';
 
@@ -76,6 +78,21 @@ export class Vectors {
         times(this.lanes, (lane) => this.extract(operand, lane ^ distance)),
       );
     return parts.map((part) => shuffle(this.target, this.typeOf(operand, true), (word) => word ^ words, part));
+  }
+
+  zip({ type, parts }: Operand, other: Operand, high: boolean): Parts {
+    const pick = (word: number): number => zippedWord(word, this.lanes, type === 'f64', high);
+    return parts.map((part, k) => shuffle(this.target, `${type}v`, pick, part, other.parts[k]));
+  }
+
+  /** A vector from the quads at these places in memory. */
+  join(type: Type, quads: readonly string[]): Parts {
+    const size = this.lanes / 4;
+    return times(quads.length / size, (k) => joinQuads(this.target, type, quads.slice(k * size, (k + 1) * size)));
+  }
+
+  quads({ type, parts }: Operand): Parts {
+    return parts.flatMap((part) => times(this.lanes / 4, (k) => quadOf(type, part, k)));
   }
 
   scalarOperation(name: OperationName, result: Type, operands: readonly Operand[]): string {

@@ -6,7 +6,7 @@
 import { type Storage, sizeOf } from '../../data/layout.ts';
 import { isOperation } from '../identities.ts';
 import { type Block, isFloat, type MachineInstruction, type Type, type Update, type Value, walk } from '../ir.ts';
-import { addressOf } from './address.ts';
+import { addressOf, quadsOf } from './address.ts';
 import { type CTarget, lanesOf, typeDefinitions } from './c-target.ts';
 import { type Operand, scalarConstant, Vectors } from './c-vectors.ts';
 import { type Parts, times } from './wasm-vectors.ts';
@@ -34,6 +34,8 @@ return 0;
 `;
 }
 
+const ACCESSES = ['load', 'store', 'atomic', 'loadQuads', 'storeQuads'];
+
 class Emitter {
   readonly lines: string[] = [];
   private readonly vectors: Vectors;
@@ -49,7 +51,7 @@ class Emitter {
   constructor(body: Block, target: CTarget) {
     let wideLead = 0;
     walk(body, ({ kind, type, lanes, args }) => {
-      if (kind === 'load' || kind === 'store' || kind === 'atomic') this.pointers.set(args[0], `p${this.count++}`);
+      if (ACCESSES.includes(kind)) this.pointers.set(args[0], `p${this.count++}`);
       if (kind !== 'operation' || lanes === 1 || (type !== 'bool' && (args[0].type !== 'bool' || args.length === 1)))
         return;
       const data = args[args.length - 1].type;
@@ -94,6 +96,15 @@ class Emitter {
         return [vectors.extract(operands[0], instruction.lane)];
       case 'swap':
         return vectors.swap(operands[0], instruction.distance);
+      case 'zip':
+        return vectors.zip(operands[0], operands[1], instruction.high);
+      case 'loadQuads':
+        return vectors.join(type, this.quads(instruction));
+      case 'storeQuads': {
+        const quads = vectors.quads(operands[operands.length - 1]);
+        const sign = instruction.adds ? '+=' : '=';
+        return void lines.push(...this.quads(instruction).map((place, k) => `${place} ${sign} ${quads[k]};`));
+      }
       case 'any':
         return [vectors.any(operands[0])];
       case 'declare':
@@ -179,6 +190,13 @@ class Emitter {
     return times(count, (k) => `(*(${entry} *)((char *)(${start}) + ${offset + k * this.partBytes}))`);
   }
 
+  private quads(access: Parameters<typeof quadsOf>[0]): Parts {
+    const { indices, stride, offset } = quadsOf(access);
+    const start = (index: Value): string =>
+      `${this.pointers.get(access.args[0])} + (u32)(${this.operandOf(index).parts[0]} * ${stride})`;
+    return indices.map((index) => `(*(${access.storage}q *)(${start(index)} + ${offset}))`);
+  }
+
   /** What has no one instruction is tried until no other thread has come between. The launch's end orders them. */
   private atomic(entry: string, joiner: Update, type: Type, value: Operand): string {
     if (joiner === 'fill') return `__sync_val_compare_and_swap(&${entry}, 0, ${value.parts[0]})`;
@@ -200,8 +218,7 @@ while (!__atomic_compare_exchange(&${entry}, &before, &after, 1, __ATOMIC_RELAXE
 function isRare(body: Block): boolean {
   const exits = (block?: Block): boolean => block?.at(-1)?.kind === 'exit';
   const works = body.some(
-    ({ kind, bodies }) =>
-      ['load', 'store', 'atomic'].includes(kind) || !bodies.every((inner) => inner.length === 0 || exits(inner)),
+    ({ kind, bodies }) => ACCESSES.includes(kind) || !bodies.every((inner) => inner.length === 0 || exits(inner)),
   );
   return exits(body) || (!works && body.some(({ bodies }) => exits(bodies[0])));
 }

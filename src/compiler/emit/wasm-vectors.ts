@@ -6,6 +6,7 @@
 import { ARRAY_CLASS } from '../../data/layout.ts';
 import { isFloat, type Type } from '../ir.ts';
 import { OPERATIONS, type OperationName, shuffleWords, type WasmShape } from '../operations.ts';
+import { zippedWord } from './address.ts';
 
 export type Parts = readonly string[];
 
@@ -71,6 +72,11 @@ export function swapLanes({ type, parts }: Operand, distance: number): Parts {
       part,
     ),
   );
+}
+
+export function zipLanes({ type, parts }: Operand, other: Operand, high: boolean): Parts {
+  const words = times(4, (word) => zippedWord(word, 4, type === 'f64', high));
+  return parts.map((part, k) => shuffleWords(words, part, other.parts[k]));
 }
 
 export function scalarOperation(name: OperationName, type: Type, result: Type, operands: readonly string[]): string {

@@ -3,7 +3,7 @@
 import { type Storage, sizeOf } from '../../data/layout.ts';
 import { constantOf } from '../identities.ts';
 import { type Block, isFloat, type MachineInstruction, type Type, type Update, type Value } from '../ir.ts';
-import { addressOf } from './address.ts';
+import { addressOf, quadsOf } from './address.ts';
 import { innerOperandOf, Locals, lastUsesIn, type Typed } from './wasm-locals.ts';
 import {
   buildVector,
@@ -19,6 +19,7 @@ import {
   times,
   vectorConstant,
   vectorOperation,
+  zipLanes,
 } from './wasm-vectors.ts';
 
 /** The module imports `env.memory`, and exports the chunk's function as `run`. */
@@ -78,6 +79,17 @@ class Emitter {
         return [extractLane(operands[0], instruction.lane)];
       case 'swap':
         return swapLanes(operands[0], instruction.distance);
+      case 'zip':
+        return zipLanes(operands[0], operands[1], instruction.high);
+      case 'loadQuads':
+        return this.quads(instruction).map((place) => `(v128.load ${place})`);
+      case 'storeQuads':
+        for (const [k, place] of this.quads(instruction).entries()) {
+          const quad = operands[operands.length - 1].parts[k];
+          const add = instruction.storage === 'f64' ? 'f64x2.add' : 'f32x4.add';
+          this.lines.push(`(v128.store ${place} ${instruction.adds ? `(${add} (v128.load ${place}) ${quad})` : quad})`);
+        }
+        return;
       case 'any':
         return [`(v128.any_true ${operands[0].parts.reduce((a, b) => `(v128.or ${a} ${b})`)})`];
       case 'declare':
@@ -142,6 +154,14 @@ class Emitter {
     const [base] = this.partsOf(column);
     const sum = index ? `(i32.add ${base} (i32.shl ${this.partsOf(index)[0]} (i32.const ${shift})))` : base;
     return `offset=${offset + 16 * part} ${sum}`;
+  }
+
+  private quads(access: Parameters<typeof quadsOf>[0]): Parts {
+    const { indices, stride, offset } = quadsOf(access);
+    const [base] = this.partsOf(access.args[0]);
+    return indices.map(
+      (index) => `offset=${offset} (i32.add ${base} (i32.mul ${this.partsOf(index)[0]} (i32.const ${stride})))`,
+    );
   }
 
   /** What wasm has no one instruction for is tried until no other thread has come between. */

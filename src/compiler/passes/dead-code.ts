@@ -10,6 +10,8 @@ import type { Block, Instruction, Variable } from '../ir.ts';
 
 const EFFECTS = new Set<Instruction['kind']>([
   'store',
+  'rowStore',
+  'storeQuads',
   'atomic',
   'reduce',
   'check',

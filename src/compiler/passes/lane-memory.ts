@@ -78,7 +78,7 @@ function laneByLane(code: Vectoriser, access: Access): Value | undefined {
     : undefined;
 }
 
-function laneOf(code: Vectoriser, value: Value, lane: number): Value {
+export function laneOf(code: Vectoriser, value: Value, lane: number): Value {
   const spread = code.spreadOf(value);
   if (spread === 'varying') return extract(code, code.of(value), lane);
   return spread === 'linear' ? code.builder.operation('add', code.of(value), lane) : code.of(value);

@@ -35,7 +35,7 @@ class Reloads extends Rewriter {
         this.known.set(column, { index, value: this.of(stored), storage: instruction.storage });
       else this.known.delete(column);
     }
-    if (instruction.kind === 'atomic') this.known.delete(column);
+    if (instruction.kind === 'atomic' || instruction.kind === 'storeQuads') this.known.delete(column);
     // What is known holds on entry to a branch, but a loop's body also follows itself.
     if (instruction.kind === 'loop') this.forget(instruction);
     const before = this.known;
@@ -49,6 +49,6 @@ class Reloads extends Rewriter {
   }
 
   private forget({ bodies }: Instruction): void {
-    walk(bodies.flat(), ({ kind, args }) => (kind === 'store' || kind === 'atomic') && this.known.delete(args[0]));
+    walk(bodies.flat(), ({ kind, args }) => ['store', 'atomic', 'storeQuads'].includes(kind) && this.known.delete(args[0]));
   }
 }

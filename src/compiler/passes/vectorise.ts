@@ -28,6 +28,7 @@ import { Divergence, type Spread } from './divergence.ts';
 import { Failures } from './failures.ts';
 import { accessMemory } from './lane-memory.ts';
 import { Rewriter } from './rewriter.ts';
+import { Rows } from './rows.ts';
 
 /** Masked code below this cost runs even with every lane off: the test would be mispredicted too often to pay. */
 const LEAST_SKIPPED_CYCLES = 64;
@@ -55,6 +56,7 @@ export class Vectoriser extends Rewriter {
   /** Undefined while every lane is on. */
   mask: Value | undefined;
 
+  private readonly rows: Rows = new Rows(this);
   private readonly width: number;
   private divergence = NO_DIVERGENCE;
   private firstLane: Value | undefined;
@@ -118,6 +120,10 @@ export class Vectoriser extends Rewriter {
       case 'store':
       case 'atomic':
         return accessMemory(this, instruction);
+      case 'rowLoad':
+        return this.rows.load(instruction);
+      case 'rowStore':
+        return this.rows.store(instruction);
       default:
         if (isOperation(instruction, 'vote') && this.spreadOf(instruction.args[0]) === 'varying')
           return builder.any(this.masked(this.of(instruction.args[0])));

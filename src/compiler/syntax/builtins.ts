@@ -8,6 +8,7 @@ import { createAggregate } from './cells.ts';
 import { COLLECTION_FUNCTIONS } from './collection-functions.ts';
 import type { Context } from './context.ts';
 import { LANE_FUNCTIONS } from './lanes.ts';
+import { ROW_FUNCTIONS } from './rows.ts';
 import { NUMBER_FUNCTIONS } from './math.ts';
 import { getMember } from './members.ts';
 import { isWhole, numberTypeOf, toBoolean, toNumber, valueAs } from './numbers.ts';
@@ -35,7 +36,7 @@ export function builtinFor(fn: object): Builtin | undefined {
       context.refuse('Math.random would give other numbers on each run', "Use random(seed, i, draw) from 'tilework'.");
   }
   const ofNumbers = NUMBER_FUNCTIONS.get(fn);
-  if (!ofNumbers) return ARRAY_FUNCTIONS.get(fn) ?? LANE_FUNCTIONS.get(fn) ?? COLLECTION_FUNCTIONS.get(fn);
+  if (!ofNumbers) return ARRAY_FUNCTIONS.get(fn) ?? LANE_FUNCTIONS.get(fn) ?? ROW_FUNCTIONS.get(fn) ?? COLLECTION_FUNCTIONS.get(fn);
   const host = fn as (...args: number[]) => unknown;
   const takesAny = fn === Math.min || fn === Math.max || fn === Math.hypot;
   return (context, args) => {

@@ -3,13 +3,17 @@
  * compiles every new kernel object, which would cost far more than the rest of splitting space anew.
  */
 
-import { f64, i32 } from '../../../data/schema.ts';
+import { f64, i32, real } from '../../../data/schema.ts';
+import { vec3 } from '../../../data/vector.ts';
 import { isGranular } from '../../forces/interaction.ts';
 import type { Setup } from '../backend.ts';
 import { arranging } from './arrange.ts';
 import { byClusters } from './clusters.ts';
 import { integrating } from './integrate.ts';
 import { type Build, loadSchema, slotSchema } from './schemas.ts';
+
+const GRAIN_TRAITS = { id: i32, velocity: vec3, mass: real };
+const SPHERE_TRAITS = { radius: f64, angularVelocity: vec3 };
 
 type Form = ReturnType<typeof formOf>;
 
@@ -35,7 +39,7 @@ function formOf({ device: { lanes }, system, Record, interaction }: Setup, wide:
     spheres,
     mirrored: system.mirrors !== undefined,
     Record,
-    Slot: slotSchema({ ...traits, ...(granular && { id: i32 }), ...(spheres && { radius: f64 }) }, wide),
+    Slot: slotSchema({ ...traits, ...(granular && GRAIN_TRAITS), ...(spheres && SPHERE_TRAITS) }, wide),
     Load: loadSchema(spheres),
   };
   return {

@@ -9,8 +9,8 @@ import { type Vec3, vec3 } from '../../../data/vector.ts';
 import { type Region, WideVector, wrap } from '../../../tiles/space.ts';
 import type { RecordSchema } from '../record.ts';
 
-/** The kernels are typed for all of these fields. Only grains have the last two. */
-export type SlotSchema = StructSchema<{ position: typeof vec3; id: typeof i32; radius: typeof f64 }>;
+/** The kernels are typed for all of these fields. Only grains are sure to have more than the position. */
+export type SlotSchema = RecordSchema;
 
 export type Slot = Value<SlotSchema>;
 

@@ -4,8 +4,7 @@
  * lies where one of its grains does, and so travels with that grain.
  */
 
-import { f64, type Fields, i32, type Schema, struct } from '../../../../data/schema.ts';
-import { vec3 } from '../../../../data/vector.ts';
+import { array, f64, i32, real, type Schema, struct } from '../../../../data/schema.ts';
 import { WideVector } from '../../../../tiles/space.ts';
 import { historyForm } from '../../../forces/history.ts';
 import type { Interaction } from '../../../forces/interaction.ts';
@@ -17,13 +16,19 @@ export const Census = struct({ links: i32, touches: i32 });
 /** A grain is listed with those whose *extents* overlap its own. */
 export const Place = struct({ position: WideVector, extent: f64, id: i32 });
 
+/**
+ * While a thread works on a tile, each grain is a few rows, so that a lane fetches it in a few loads: its position and
+ * radius, its velocity, mass and angular velocity, and the force and torque on it so far.
+ */
+export const Rows = struct({ shape: array(f64, 4), motion: array(real, 8), load: array(real, 8) });
+
+const IN_ROWS = ['velocity', 'mass', 'angularVelocity'];
+
 export type GrainBuild = ReturnType<typeof grainBuild>;
 
 export function grainBuild(build: Build, interaction: Interaction) {
-  const { pairStates, wallStates, traits, reciprocal } = interaction;
+  const { pairStates, wallStates, traits } = interaction;
   const [pair, wall, memo] = [pairStates, wallStates, { ...pairStates, ...wallStates }].map(historyForm);
-  /** The kernels are typed for all of the fields, and touch only those that are there. */
-  const where = <F extends Fields>(present: boolean, fields: F): F => (present ? fields : ({} as F));
   return {
     ...build,
     interaction,
@@ -36,16 +41,11 @@ export function grainBuild(build: Build, interaction: Interaction) {
     /** In the order of their slots, from index 1. The first is blank, for a contact that is new. */
     Touch: struct({ slot: i32, wall: i32, face: i32, history: wall.History }),
     Memo: struct({ position: WideVector, id: i32, partner: i32, face: i32, history: memo.History }),
-    Grain: struct({
-      ...(traits as Record<never, Schema>),
-      position: WideVector,
-      ...where(build.spheres, { radius: f64 }),
-    }),
-    /** What a link does to its two grains. */
-    Outcome: struct({
-      force: vec3,
-      ...where(!reciprocal, { reaction: vec3 }),
-      ...where(build.spheres, { torque: vec3, otherTorque: vec3 }),
-    }),
+    /** What the laws read of a grain besides its rows. */
+    Extra: struct(
+      Object.fromEntries(
+        Object.entries(traits).filter(([name]) => !IN_ROWS.includes(name) && !(name === 'radius' && build.spheres)),
+      ) as Record<never, Schema>,
+    ),
   };
 }

@@ -12,7 +12,7 @@ import type { Traverse } from '../traversal.ts';
 import { placeMemos, readMemos } from './flat-memos.ts';
 import { linking } from './linking.ts';
 import { packing, postingMemos } from './memos.ts';
-import { Census, grainBuild, Place } from './schemas.ts';
+import { Census, grainBuild, Place, Rows } from './schemas.ts';
 import { applyingContacts, measuringContacts } from './traverse.ts';
 
 /** A grain in a dense flow has about three memos. */
@@ -40,9 +40,8 @@ export function byLinks(base: Build, interaction: Interaction): Traverse {
       table: tiles.scratch(i32),
       places: tiles.scratch(Place),
       hits: tiles.scratch(i32),
-      grains: tiles.scratch(build.Grain),
-      loads: tiles.scratch(build.Load),
-      outcomes: tiles.scratch(build.Outcome),
+      rows: tiles.scratch(Rows),
+      extras: tiles.scratch(build.Extra),
       touched: tiles.scratch(build.Touch),
     };
     const memos = placeMemos(tiles, Memo, all.memoCounts, carried);

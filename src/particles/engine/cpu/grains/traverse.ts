@@ -1,24 +1,22 @@
 /**
  * The traversal for grains: a link to a lane, so that every lane has work however the sizes and the numbers of
- * neighbours vary. The lanes fetch both grains and leave an outcome, and a plain loop then adds those to the grains.
+ * neighbours vary. Each lane fetches the rows of its two grains, and adds its effects to them.
  */
 
-import { forLanes, reserve, sumLanes } from '../../../../compiler/intrinsics.ts';
+import { addToRow, fetchRow, forLanes, reserve, storeRow, sumLanes } from '../../../../compiler/intrinsics.ts';
 import { type KernelArguments, local, scratch, sum } from '../../../../data/access.ts';
-import { bool, f64, real } from '../../../../data/schema.ts';
+import { bool, real, type Value } from '../../../../data/schema.ts';
+import { type Vec3, vec3 } from '../../../../data/vector.ts';
 import { vertex } from '../../../../program/kernel.ts';
 import { receiveHalo } from '../../../../tiles/halo.ts';
-import { RegionSchema, ZERO } from '../../../../tiles/space.ts';
+import { ZERO } from '../../../../tiles/space.ts';
 import { overlapOf } from '../../../forces/contact.ts';
 import type { Pair } from '../../../forces/pair-effect.ts';
 import { inertiaOf } from '../../motion.ts';
-import { clustersFor, NEGATIVE_ZERO, NOWHERE, particleOf, slotOf, Totals } from '../schemas.ts';
+import { clustersFor, NEGATIVE_ZERO, particleOf, type Slot, slotOf, Totals } from '../schemas.ts';
 import { haloParameters } from '../slots.ts';
-import { Census, type GrainBuild } from './schemas.ts';
+import { Census, type GrainBuild, Rows } from './schemas.ts';
 import { wallParameters, walling } from './walls.ts';
-
-/** So many outcomes stay in the nearest cache until they are added. */
-export const BATCH = 128;
 
 function traversalParameters(build: GrainBuild) {
   return {
@@ -26,8 +24,8 @@ function traversalParameters(build: GrainBuild) {
     ...wallParameters(build),
     census: local(Census),
     links: local(build.Link),
-    grains: scratch(build.Grain),
-    space: RegionSchema,
+    rows: scratch(Rows),
+    extras: scratch(build.Extra),
   };
 }
 
@@ -35,77 +33,56 @@ type Tile = KernelArguments<ReturnType<typeof traversalParameters>>;
 
 /** Leaves the loads on this tile's grains in `forces`, and those on its halo in `reactions`. */
 export function applyingContacts(build: GrainBuild) {
-  const { lanes, spheres, Load, Outcome, interaction } = build;
-  const { interact, act, reciprocal, walled } = interaction;
+  const { lanes, spheres, Load, interaction } = build;
+  const { interact, act, walled } = interaction;
   const { pressWalls } = walling(build);
   const parameters = {
     ...traversalParameters(build),
-    loads: scratch(Load),
-    outcomes: scratch(Outcome),
     forces: local(Load),
     reactions: local(Load),
     /** Whether this is a step's, and so keeps the histories that it makes. */
     advances: bool,
-    timestep: f64,
   };
-  const none = Object.freeze({
-    force: NEGATIVE_ZERO,
-    reaction: NEGATIVE_ZERO,
-    torque: NEGATIVE_ZERO,
-    otherTorque: NEGATIVE_ZERO,
-  });
+  const none = NEGATIVE_ZERO;
   return vertex(parameters, (_, tile) => {
     'use kernel';
-    const { records, counts, state, census, links, loads, outcomes, forces, reactions, advances } = tile;
-    const [count, own, halo] = [counts[0], fillGrains(tile, lanes), state[0].haloClusters];
+    const { records, counts, state, census, links, rows, forces, reactions, advances } = tile;
+    const own = fillRows(tile, lanes, spheres);
     const elapsed = real(advances ? tile.timestep : 0);
-    reserve(loads, own + halo + 1);
-    reserve(outcomes, BATCH);
-    forLanes(own + halo + 1, (k) => {
-      loads[k] = { force: ZERO, torque: ZERO };
-    });
+    const addLoad = (k: number, force: Vec3, torque: Vec3): void =>
+      addToRow(rows[k].load, [force.x, force.y, force.z, 0, torque.x, torque.y, torque.z, 0]);
+    const loadOn = (k: number): Value<typeof Load> => {
+      const row = fetchRow(rows[k].load);
+      return { force: vec3(row[0], row[1], row[2]), torque: vec3(row[4], row[5], row[6]) };
+    };
     // Walls come first: they may have to grow an array, and then all of this runs again.
-    if (walled) {
-      pressWalls(tile, elapsed, advances, (k, { force, torque }) => {
-        loads[k].force = loads[k].force.add(force);
-        if (spheres) loads[k].torque = loads[k].torque.add(torque);
+    if (walled) pressWalls(tile, elapsed, advances, (k, { force, torque }) => addLoad(k, force, torque));
+    const listed = census[0].links;
+    for (let first = 0; first < listed; first += lanes) {
+      forLanes(lanes, (lane) => {
+        const link = links[first + lane];
+        const [{ self, other }, pair] = [link, pairOf(tile, link, spheres, elapsed)];
+        const zero = { force: none, reaction: none, torque: none, otherTorque: none };
+        const total = interact(pair, tile.parameters as never, zero, (sum, effect) => ({
+          force: sum.force.add(effect.force),
+          reaction: sum.reaction.sub(effect.reaction),
+          torque: sum.torque.add(effect.torque),
+          otherTorque: sum.otherTorque.add(effect.otherTorque),
+        }));
+        if (advances) link.history = pair.history as never;
+        addLoad(self, total.force, total.torque);
+        addLoad(other, total.reaction, total.otherTorque);
       });
     }
-    const listed = clustersFor(census[0].links, lanes) * lanes;
-    for (let from = 0; from < listed; from += BATCH) {
-      const size = Math.min(BATCH, listed - from);
-      for (let first = 0; first < size; first += lanes) {
-        forLanes(lanes, (lane) => {
-          const link = links[from + first + lane];
-          const pair = pairOf(tile, link, spheres, elapsed);
-          outcomes[first + lane] = interact(pair, tile.parameters as never, { ...none }, (sum, effect) => ({
-            force: sum.force.add(effect.force),
-            reaction: sum.reaction.add(effect.reaction),
-            torque: sum.torque.add(effect.torque),
-            otherTorque: sum.otherTorque.add(effect.otherTorque),
-          }));
-          if (advances) link.history = pair.history as never;
-        });
-      }
-      for (let k = 0; k < size; k++) {
-        const [self, other, outcome] = [loads[links[from + k].self], loads[links[from + k].other], outcomes[k]];
-        const { force } = outcome;
-        self.force = self.force.add(force);
-        other.force = other.force.sub(reciprocal ? force : outcome.reaction);
-        if (!spheres) continue;
-        self.torque = self.torque.add(outcome.torque);
-        other.torque = other.torque.add(outcome.otherTorque);
-      }
-    }
-    forLanes(count, (k) => {
-      const load = { force: loads[k].force, torque: spheres ? loads[k].torque : ZERO };
-      forces[k] = act(particleOf(records[k], tile.space, spheres), tile.parameters as never, load, (sum, effect) => ({
-        force: sum.force.add(effect.force),
-        torque: sum.torque.add(effect.torque),
+    forLanes(counts[0], (k) => {
+      const particle = particleOf(records[k], tile.space, spheres);
+      forces[k] = act(particle, tile.parameters as never, loadOn(k), (sum, { force, torque }) => ({
+        force: sum.force.add(force),
+        torque: sum.torque.add(torque),
       }));
     });
-    forLanes(halo, (k) => {
-      reactions[k] = loads[own + k];
+    forLanes(state[0].haloClusters, (k) => {
+      reactions[k] = loadOn(own + k);
     });
   });
 }
@@ -119,7 +96,7 @@ export function measuringContacts(build: GrainBuild) {
     'use kernel';
     const { records, counts, census, links, totals } = tile;
     const nothing = { kinetic: 0, rotational: 0, energy: 0, virial: 0 };
-    fillGrains(tile, lanes);
+    fillRows(tile, lanes, spheres);
     if (walled) pressWalls(tile, 0, false, (_, { energy }) => totals.add({ ...nothing, energy }));
     for (let first = 0; first < census[0].links; first += lanes) {
       const pairs = sumLanes(lanes, { energy: 0, virial: 0 }, (lane) =>
@@ -146,32 +123,42 @@ export function measuringContacts(build: GrainBuild) {
 }
 
 /** The tile's own grains, its halo, and one that is nowhere. Gives the index of the halo's first. */
-function fillGrains(tile: Tile, lanes: number): number {
+function fillRows(tile: Tile, lanes: number, spheres: boolean): number {
   'use kernel';
-  const { records, counts, state, grains } = tile;
+  const { records, counts, state, rows, extras } = tile;
   const own = clustersFor(counts[0], lanes) * lanes;
   const [offset, end] = [state[0].centre.negate(), own + state[0].haloClusters];
-  reserve(grains, end + 1);
-  forLanes(own, (k) => {
-    grains[k] = slotOf(records[k], offset);
-  });
-  receiveHalo(tile, 1, (k, slot) => {
-    grains[own + k] = slot;
-  });
-  grains[end].position = NOWHERE;
+  for (const array of [rows, extras]) reserve(array, end + 1);
+  const fill = (k: number, slot: Slot): void => {
+    const { position, velocity, mass } = slot;
+    const [radius, spin] = spheres ? [slot.radius, slot.angularVelocity] : [0, ZERO];
+    storeRow(rows[k].shape, [position.x, position.y, position.z, radius]);
+    storeRow(rows[k].motion, [velocity.x, velocity.y, velocity.z, mass, spin.x, spin.y, spin.z, 0]);
+    storeRow(rows[k].load, Array(8).fill(0));
+    extras[k] = slot;
+  };
+  forLanes(own, (k) => fill(k, slotOf(records[k], offset)));
+  receiveHalo(tile, 1, (k, slot) => fill(own + k, slot));
+  storeRow(rows[end].shape, Array(4).fill(Number.NaN));
   return own;
 }
 
-function pairOf({ grains }: Tile, link: Tile['links'][number], spheres: boolean, elapsed: number): Pair {
+function pairOf({ rows, extras }: Tile, link: Tile['links'][number], spheres: boolean, elapsed: number): Pair {
   'use kernel';
-  const [self, other] = [{ ...grains[link.self] }, { ...grains[link.other] }];
-  const separation = self.position.sub(other.position);
-  const pair = { separation: separation.map(real), self, other, history: { ...link.history }, elapsed };
-  if (!spheres) return pair;
+  const [self, other] = [link.self, link.other];
+  const [a, b] = [fetchRow(rows[self].shape), fetchRow(rows[other].shape)];
+  const separation = vec3(a[0] - b[0], a[1] - b[1], a[2] - b[2]);
+  const grainAt = (k: number, radius: number): object => {
+    const row = fetchRow(rows[k].motion);
+    const point = { ...extras[k], velocity: vec3(row[0], row[1], row[2]), mass: row[3] };
+    return spheres ? { ...point, radius: real(radius), angularVelocity: vec3(row[4], row[5], row[6]) } : point;
+  };
   return {
-    ...pair,
-    self: { ...self, radius: real(self.radius) },
-    other: { ...other, radius: real(other.radius) },
-    overlap: overlapOf(separation, self.radius + other.radius),
+    separation: separation.map(real),
+    overlap: overlapOf(separation, a[3] + b[3]),
+    self: grainAt(self, a[3]),
+    other: grainAt(other, b[3]),
+    history: { ...link.history },
+    elapsed,
   };
 }
