@@ -32,6 +32,16 @@ export function wrap({ low, high }: Region, { x, y, z }: Vec3Like): Vec3 {
   return vec3(wrapCoordinate(x, low.x, high.x), wrapCoordinate(y, low.y, high.y), wrapCoordinate(z, low.z, high.z));
 }
 
+/** The same for a point that is less than a period away, at a fraction of the cost. */
+export function wrapNearby({ low, high }: Region, point: Vec3): Vec3 {
+  'use kernel';
+  const turn = (axis: Axis): number => {
+    const period = high[axis] - low[axis];
+    return (point[axis] < low[axis] ? period : 0) - (point[axis] >= high[axis] ? period : 0);
+  };
+  return point.add(vec3(turn('x'), turn('y'), turn('z')));
+}
+
 export function wrapCoordinate(x: number, low: number, high: number): number {
   'use kernel';
   if (x >= low && x < high) return x;

@@ -49,6 +49,9 @@ class Reloads extends Rewriter {
   }
 
   private forget({ bodies }: Instruction): void {
-    walk(bodies.flat(), ({ kind, args }) => ['store', 'atomic', 'storeQuads'].includes(kind) && this.known.delete(args[0]));
+    walk(
+      bodies.flat(),
+      ({ kind, args }) => ['store', 'atomic', 'storeQuads'].includes(kind) && this.known.delete(args[0]),
+    );
   }
 }

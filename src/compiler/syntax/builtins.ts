@@ -36,7 +36,8 @@ export function builtinFor(fn: object): Builtin | undefined {
       context.refuse('Math.random would give other numbers on each run', "Use random(seed, i, draw) from 'tilework'.");
   }
   const ofNumbers = NUMBER_FUNCTIONS.get(fn);
-  if (!ofNumbers) return ARRAY_FUNCTIONS.get(fn) ?? LANE_FUNCTIONS.get(fn) ?? ROW_FUNCTIONS.get(fn) ?? COLLECTION_FUNCTIONS.get(fn);
+  if (!ofNumbers)
+    return ARRAY_FUNCTIONS.get(fn) ?? LANE_FUNCTIONS.get(fn) ?? ROW_FUNCTIONS.get(fn) ?? COLLECTION_FUNCTIONS.get(fn);
   const host = fn as (...args: number[]) => unknown;
   const takesAny = fn === Math.min || fn === Math.max || fn === Math.hypot;
   return (context, args) => {

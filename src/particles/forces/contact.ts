@@ -32,9 +32,8 @@ export interface Grain {
   readonly angularVelocity: Vec3;
 }
 
-export function contactOf(separation: Vec3, overlap: number, self: Grain, other: Grain): Contact {
+export function contactOf(normal: Vec3, overlap: number, self: Grain, other: Grain): Contact {
   'use kernel';
-  const normal = separation.mul(1 / separation.length());
   const rim = self.angularVelocity.mul(self.radius).add(other.angularVelocity.mul(other.radius));
   const reduced = (a: number, b: number): number => a * (b / (a + b));
   return {

@@ -11,6 +11,8 @@ export interface Pair {
   readonly separation: Vec3;
   readonly self: object;
   readonly other: object;
+  /** For a traversal that has it at hand. */
+  readonly inverseDistance?: number;
   /** In a scene of spheres: the sum of the radii less the distance, from wide values. */
   readonly overlap?: number;
   /** A local copy of the pair's history. Each law's state in it is replaced by the next, or by a blank one. */
@@ -49,8 +51,9 @@ export function interacting(bound: BoundPairForce, oneSided: boolean, key: strin
   const [touches, blank, back] = [bound.gap !== undefined, State && (blankOf(State) as object), backKey(key)];
   const run = (pair: Pair, parameters: unknown, key: string): PairResult & { readonly state?: object } => {
     'use kernel';
-    const { separation, self, other } = pair;
-    const contact = touches ? contactOf(separation, pair.overlap as number, self as Grain, other as Grain) : {};
+    const { separation, self, other, inverseDistance = 1 / separation.length() } = pair;
+    const normal = separation.mul(inverseDistance);
+    const contact = touches ? contactOf(normal, pair.overlap as number, self as Grain, other as Grain) : {};
     const recollection = blank ? { state: pair.history?.[key], elapsed: pair.elapsed } : {};
     return law(separation, self, other, parameters, { ...contact, ...recollection });
   };

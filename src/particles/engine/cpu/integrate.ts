@@ -59,7 +59,7 @@ export function integrating({ parcel, spheres, mirrored, Record, Slot, Load }: B
       record.velocity = opens ? opened : closed;
       if (spheres) {
         const turning = forces[k].torque.mul(1 / inertiaOf(record));
-        if (closes || opens) requireFiniteTorque(step, record.id, turning);
+        if (closes || opens) requireFiniteTorque(step, record.id, forces[k].torque);
         const spin = closes ? record.angularVelocity.add(turning.mul(tile.closingKick)) : record.angularVelocity;
         record.angularVelocity = opens ? spin.add(turning.mul(tile.openingKick)) : spin;
       }

@@ -5,7 +5,7 @@
 
 import { anyLane, forLanes, reserve, sumLanes } from '../../../../compiler/intrinsics.ts';
 import { type KernelArguments, local, scratch } from '../../../../data/access.ts';
-import { i32 } from '../../../../data/schema.ts';
+import { f64, i32 } from '../../../../data/schema.ts';
 import { vertex } from '../../../../program/kernel.ts';
 import { layOutHalo, receiveHalo } from '../../../../tiles/halo.ts';
 import { RegionSchema } from '../../../../tiles/space.ts';
@@ -13,9 +13,12 @@ import { boundsParameters, forClusters, reserveBounds } from '../bounds.ts';
 import { clustersFor, Extents, extentOf, NOWHERE } from '../schemas.ts';
 import { haloParameters } from '../slots.ts';
 import { forMemosOf, indexMemos, memoParameters } from './memos.ts';
-import { Census, type GrainBuild, Place } from './schemas.ts';
+import { Census, Find, type GrainBuild, Place } from './schemas.ts';
 
-function linkParameters(build: GrainBuild) {
+/** A link is tight if no more than this share of the skin lies between its grains and their range. */
+const TIGHT = 0.15;
+
+function searchParameters(build: GrainBuild) {
   return {
     ...haloParameters(build),
     ...boundsParameters(RegionSchema),
@@ -26,18 +29,19 @@ function linkParameters(build: GrainBuild) {
     forces: local(build.Load),
     reactions: local(build.Load),
     places: scratch(Place),
+    finds: scratch(Find),
+    skin: f64,
     hits: scratch(i32),
     extents: Extents,
   };
 }
 
-type Tile = KernelArguments<ReturnType<typeof linkParameters>>;
+type Tile = KernelArguments<ReturnType<typeof searchParameters>>;
 
 export function linking(build: GrainBuild) {
-  const { lanes, spheres, remembers, pair, wall, interaction } = build;
+  const { lanes, spheres, paired, remembers, pair, wall, interaction } = build;
   const { walled } = interaction;
-  const paired = interaction.cutoff > 0 || interaction.gap >= 0;
-  return vertex(linkParameters(build), (_, tile) => {
+  return vertex(searchParameters(build), (_, tile) => {
     'use kernel';
     const { records, counts, state, census, places, links, touches, known, extents } = tile;
     const count = counts[0];
@@ -63,7 +67,18 @@ export function linking(build: GrainBuild) {
     const shift = remembers ? indexMemos(tile, lanes) : 0;
     const found = paired ? findLinks(tile, lanes, count, clusters) : 0;
     const padded = clustersFor(found, lanes) * lanes;
-    reserve(links, padded + 1);
+    reserve(tile.finds, found);
+    reserve(links, padded);
+    // Tight links come first, so that most vectors of the others have nothing to do.
+    let [tight, loose] = [0, sumLanes(found, 0, (k) => tile.finds[k].tight)];
+    for (let k = 0; k < found; k++) {
+      const find = { ...tile.finds[k] };
+      const link = links[find.tight ? tight : loose];
+      link.self = find.self;
+      link.other = find.other;
+      tight += find.tight;
+      loose += 1 - find.tight;
+    }
     forLanes(found, (k) => {
       const { self, other } = links[k];
       const [first, second] = [places[self].id, places[other].id];
@@ -100,7 +115,7 @@ export function linking(build: GrainBuild) {
 /** Gives the number of links. Once the list is full, the search goes on only to learn how long it must be. */
 function findLinks(tile: Tile, lanes: number, count: number, clusters: number): number {
   'use kernel';
-  const { places, links, candidates, hits } = tile;
+  const { places, finds, candidates, hits } = tile;
   const boundsAt = (k: number) => {
     const { position, extent } = places[k];
     return { low: position.sub(extent), high: position.add(extent) };
@@ -109,8 +124,8 @@ function findLinks(tile: Tile, lanes: number, count: number, clusters: number): 
   forClusters(tile, lanes, clustersFor(count, lanes), clusters, boundsAt, 0, (cluster, found) => {
     for (let i = cluster * lanes; i < Math.min(count, (cluster + 1) * lanes); i++) {
       const { position, extent } = places[i];
-      const isNear = (j: number): boolean =>
-        position.sub(places[j].position).lengthSquared() < (extent + places[j].extent) ** 2;
+      const isNear = (j: number, less = 0): boolean =>
+        position.sub(places[j].position).lengthSquared() < (extent - less + places[j].extent) ** 2;
       let near = 0;
       for (let k = 0; k < found; k++) {
         const first = candidates[k] * lanes;
@@ -121,10 +136,9 @@ function findLinks(tile: Tile, lanes: number, count: number, clusters: number): 
         const first = hits[k];
         let bits = sumLanes(lanes, 0, (lane) => (isNear(first + lane) && first + lane > i ? 1 << lane : 0));
         for (; bits !== 0; bits &= bits - 1) {
-          if (used < links.length) {
-            links[used].self = i;
-            links[used].other = first + 31 - Math.clz32(bits & -bits);
-          }
+          const other = first + 31 - Math.clz32(bits & -bits);
+          if (used < finds.length)
+            finds[used] = { self: i, other, tight: Number(isNear(other, (1 - TIGHT) * tile.skin)) };
           used++;
         }
       }

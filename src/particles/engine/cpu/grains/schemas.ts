@@ -5,6 +5,7 @@
  */
 
 import { array, f64, i32, real, type Schema, struct } from '../../../../data/schema.ts';
+import { vec3 } from '../../../../data/vector.ts';
 import { WideVector } from '../../../../tiles/space.ts';
 import { historyForm } from '../../../forces/history.ts';
 import type { Interaction } from '../../../forces/interaction.ts';
@@ -22,6 +23,12 @@ export const Place = struct({ position: WideVector, extent: f64, id: i32 });
  */
 export const Rows = struct({ shape: array(f64, 4), motion: array(real, 8), load: array(real, 8) });
 
+/** How the two grains of a link lie. */
+export const Span = struct({ separation: vec3, inverseDistance: real, overlap: real, radius: real, otherRadius: real });
+
+/** A link as the search finds it. It is *tight* if its grains are in range, or nearly. */
+export const Find = struct({ self: i32, other: i32, tight: i32 });
+
 const IN_ROWS = ['velocity', 'mass', 'angularVelocity'];
 
 export type GrainBuild = ReturnType<typeof grainBuild>;
@@ -35,6 +42,7 @@ export function grainBuild(build: Build, interaction: Interaction) {
     pair,
     wall,
     memo,
+    paired: interaction.cutoff > 0 || interaction.gap >= 0,
     remembers: Object.keys(memo.History.fields).length > 0,
     /** `self` is the slot of the grain with the lower `id`, and `other` that of its `partner`. */
     Link: struct({ self: i32, other: i32, id: i32, partner: i32, history: pair.History }),

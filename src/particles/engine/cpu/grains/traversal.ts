@@ -12,7 +12,7 @@ import type { Traverse } from '../traversal.ts';
 import { placeMemos, readMemos } from './flat-memos.ts';
 import { linking } from './linking.ts';
 import { packing, postingMemos } from './memos.ts';
-import { Census, grainBuild, Place, Rows } from './schemas.ts';
+import { Census, Find, grainBuild, Place, Rows, Span } from './schemas.ts';
 import { applyingContacts, measuringContacts } from './traverse.ts';
 
 /** A grain in a dense flow has about three memos. */
@@ -29,6 +29,8 @@ export function byLinks(base: Build, interaction: Interaction): Traverse {
     const all = {
       ...common,
       ...boundsBuffers(tiles, RegionSchema),
+      cutoff: interaction.cutoff,
+      gap: interaction.gap,
       census: tiles.arrays(Census, () => 1),
       links: tiles.arrays(build.Link),
       touches: tiles.arrays(build.Touch),
@@ -41,6 +43,8 @@ export function byLinks(base: Build, interaction: Interaction): Traverse {
       places: tiles.scratch(Place),
       hits: tiles.scratch(i32),
       rows: tiles.scratch(Rows),
+      spans: tiles.scratch(Span),
+      finds: tiles.scratch(Find),
       extras: tiles.scratch(build.Extra),
       touched: tiles.scratch(build.Touch),
     };

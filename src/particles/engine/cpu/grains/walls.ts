@@ -6,7 +6,7 @@
 import { anyLane, forLanes, reserve } from '../../../../compiler/intrinsics.ts';
 import { type KernelArguments, local, scratch } from '../../../../data/access.ts';
 import { f64, i32 } from '../../../../data/schema.ts';
-import { RegionSchema, wrap, ZERO } from '../../../../tiles/space.ts';
+import { RegionSchema, wrap, wrapNearby, ZERO } from '../../../../tiles/space.ts';
 import type { WallEffect, WallVisit } from '../../../forces/interaction.ts';
 import { particleOf, TileState } from '../schemas.ts';
 import { Census, type GrainBuild } from './schemas.ts';
@@ -28,22 +28,19 @@ export function wallParameters({ Record, Touch, interaction }: GrainBuild) {
 
 type Tile = KernelArguments<ReturnType<typeof wallParameters>>;
 
-export function walling({ lanes, spheres, wall: { blank, isBlank }, interaction: { touch } }: GrainBuild) {
+export function walling({ lanes, spheres, paired, wall: { blank, isBlank }, interaction: { touch } }: GrainBuild) {
   const visitOf = (tile: Tile, k: number, elapsed: number, recall: WallVisit['recall']): WallVisit => {
     'use kernel';
     const { records, state, space } = tile;
-    const [point, time] = [wrap(space, records[k].position), state[0].step * tile.timestep];
+    const [{ position }, time] = [records[k], state[0].step * tile.timestep];
+    // Each rebuild wraps the positions, and without pairs there is none.
+    const point = paired ? wrapNearby(space, position) : wrap(space, position);
     const radius = spheres ? records[k].radius : 0;
     return { particle: particleOf(records[k], space, spheres), point, radius, remainder: ZERO, time, elapsed, recall };
   };
 
   /** Hands `take` each effect, with its grain's slot. It is safe to repeat until it returns. */
-  const pressWalls = (
-    tile: Tile,
-    elapsed: number,
-    keeps: boolean,
-    take: (slot: number, effect: WallEffect) => void,
-  ): void => {
+  return (tile: Tile, elapsed: number, keeps: boolean, take: (slot: number, effect: WallEffect) => void): void => {
     'use kernel';
     const { counts, census, touches, touched, marks, parameters } = tile;
     const [count, before] = [counts[0], census[0].touches];
@@ -82,5 +79,4 @@ export function walling({ lanes, spheres, wall: { blank, isBlank }, interaction:
     });
     census[0].touches = kept;
   };
-  return { pressWalls };
 }
