@@ -16,7 +16,7 @@ export interface Margins {
 const SKIN = 0.3;
 
 /** In the mean radius or half the cutoff. A link costs far more than a place in a cluster, and grains move slowly. */
-const GRAIN_SKIN = 0.2;
+const GRAIN_SKIN = 0.3;
 
 export function marginsOf(interaction: Interaction, fields: FlatFields): Margins {
   const { cutoff, gap } = interaction;

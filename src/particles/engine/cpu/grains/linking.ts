@@ -16,7 +16,7 @@ import { forMemosOf, indexMemos, memoParameters } from './memos.ts';
 import { Census, Find, type GrainBuild, Place } from './schemas.ts';
 
 /** A link is tight if no more than this share of the skin lies between its grains and their range. */
-const TIGHT = 0.15;
+const TIGHT = 0.03;
 
 function searchParameters(build: GrainBuild) {
   return {

@@ -5,8 +5,9 @@ import { local, sum } from '../../../../data/access.ts';
 import { bool, real, type Value } from '../../../../data/schema.ts';
 import { type Vec3, vec3 } from '../../../../data/vector.ts';
 import { vertex } from '../../../../program/kernel.ts';
+import { ZERO } from '../../../../tiles/space.ts';
 import { inertiaOf } from '../../motion.ts';
-import { NEGATIVE_ZERO, particleOf, Totals } from '../schemas.ts';
+import { particleOf, Totals } from '../schemas.ts';
 import { fillRows, linkParameters, visitingLinks } from './links.ts';
 import type { GrainBuild } from './schemas.ts';
 import { wallParameters, walling } from './walls.ts';
@@ -37,7 +38,7 @@ export function applyingContacts(build: GrainBuild) {
     };
     // Walls come first: they may have to grow an array, and then all of this runs again.
     if (walled) pressWalls(tile, elapsed, advances, (k, { force, torque }) => addLoad(k, force, torque));
-    const none = { force: NEGATIVE_ZERO, reaction: NEGATIVE_ZERO, torque: NEGATIVE_ZERO, otherTorque: NEGATIVE_ZERO };
+    const none = { force: ZERO, reaction: ZERO, torque: ZERO, otherTorque: ZERO };
     forLinks(tile, elapsed, advances, (link, pair) => {
       const { self, other } = link;
       const total = interact(pair, tile.parameters as never, { ...none }, (sum, effect) => ({
