@@ -3,6 +3,14 @@ import { createDevice, type DeviceOptions } from 'tilework';
 import type { Scene } from 'tilework/particles';
 import { mountView, type ViewOptions } from 'tilework/viewer';
 
+// A stiffer bead would need a shorter timestep.
+export const GRAIN_SLIDERS = {
+  youngsModulus: false,
+  poissonsRatio: false,
+  restitution: { min: 0.1, max: 0.9 },
+  friction: { min: 0, max: 1 },
+} as const;
+
 export async function show(scene: Scene, options: ViewOptions): Promise<void> {
   const main = document.querySelector('main');
   try {

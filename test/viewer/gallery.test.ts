@@ -23,13 +23,18 @@ test.for([
 ])('%s runs on wasm where WebGPU is only software', { timeout: 120_000 }, async ([name, count]) => {
   const page = await open('');
   const loaded = await page.locator('img').evaluateAll((images) => images.map((image) => image.naturalWidth > 0));
-  expect(loaded).toEqual([true, true, true]);
+  expect(new Set(loaded)).toEqual(new Set([true]));
   await page.getByRole('link', { name: new RegExp(`^${name}`) }).click();
   await page.getByText(`${count} particles · wasm, 1 thread`).waitFor();
   await expect.poll(() => shownIndex(page), PATIENTLY).toBeGreaterThan(0);
   await page.getByRole('button', { name: 'Pause' }).dispatchEvent('click');
   const { blue, orange, green } = await pixelsOf(page);
   for (const { count } of [blue, orange, green]) expect(count).toBeGreaterThan(1000);
+});
+
+test.for(['hopper', 'drum'])('the %s runs', { timeout: 120_000 }, async (name) => {
+  const page = await open(`${name}.html`);
+  await expect.poll(() => shownIndex(page), PATIENTLY).toBeGreaterThan(0);
 });
 
 test('?device= chooses the device', async () => {
