@@ -49,6 +49,8 @@ export interface Interaction {
   readonly act: Fold<object, Required<ExternalResult>>;
   /** The same for each face of each wall that reaches one particle, always in the same order. */
   readonly touch: Fold<WallVisit, WallEffect>;
+  /** A cheap test for each wall, which is true wherever it has an effect. */
+  readonly nears: Fold<Pick<WallVisit, 'point' | 'radius' | 'time'>, boolean>;
 }
 
 export interface WallVisit {
@@ -88,6 +90,7 @@ const NONE: Interaction = {
   interact: unchanged,
   act: unchanged,
   touch: unchanged,
+  nears: unchanged,
 };
 
 /**
@@ -163,7 +166,7 @@ function ofPairs(bound: BoundPairForce, oneSided: boolean, key: string): Interac
   };
 }
 
-function ofWall({ contact, Shape, shape, touching }: BoundWall, index: number, key: string): Interaction {
+function ofWall({ contact, Shape, shape, nears, touching }: BoundWall, index: number, key: string): Interaction {
   const { cutoff, gap, State, Parameters, values } = contact;
   const { traits, fields, spheres } = probe(contact);
   return {
@@ -176,6 +179,7 @@ function ofWall({ contact, Shape, shape, touching }: BoundWall, index: number, k
     Parameters: struct({ shape: Shape, range: real, law: Parameters }),
     values: () => ({ shape, range: gap ?? cutoff, law: checked(Parameters, values()) }) as never,
     touch: touching(index, key),
+    nears,
   };
 }
 
@@ -205,6 +209,7 @@ function both(first: Interaction, second: Interaction): Interaction {
     interact: inTurn(first.interact, second.interact),
     act: inTurn(first.act, second.act),
     touch: inTurn(first.touch, second.touch),
+    nears: inTurn(first.nears, second.nears),
   };
 }
 

@@ -3,13 +3,14 @@
 import * as v from 'valibot';
 import { implementationOf } from '../../data/objects.ts';
 import { real } from '../../data/schema.ts';
+import { NEAREST } from '../../geometry/face.ts';
 import { ImplicitFunction, type Shape } from '../../geometry/implicit-function.ts';
 import { forEachFace } from '../../geometry/touch.ts';
 import { ZERO } from '../../tiles/space.ts';
 import { check, has } from '../options.ts';
 import { type Grain, wallContactOf } from './contact.ts';
 import type { BoundForce, BoundPairForce, BoundWall, Force, PairResult } from './force.ts';
-import type { WallEffect, WallVisit } from './interaction.ts';
+import type { Interaction, WallEffect, WallVisit } from './interaction.ts';
 import type { Fold } from './pair-effect.ts';
 
 export interface WallOptions {
@@ -42,15 +43,32 @@ export function wall(options: WallOptions): Wall {
   const { shape, contact } = check(Options, options, 'wall') as WallOptions;
   const bindTo = (law: BoundForce): BoundWall => {
     if (law.kind !== 'pair') throw new TypeError('wall: contact must be a pair force, such as hooke(...)');
-    return { contact: law, Shape: ImplicitFunction, shape, touching: (index, key) => touching(law, index, key) };
+    return {
+      contact: law,
+      Shape: ImplicitFunction,
+      shape,
+      nears: nearing(law),
+      touching: (index, key) => touching(law, index, key),
+    };
   };
   return Object.freeze({ shape, contact, bindTo });
+}
+
+type Values = { readonly shape: Shape; readonly range: number; readonly law: unknown };
+
+function nearing({ gap }: BoundPairForce): Interaction['nears'] {
+  const touches = gap !== undefined;
+  return ({ point, radius, time }, { shape, range }: Values, total, add) => {
+    'use kernel';
+    // The margin is for rounding.
+    const reach = 1.001 * ((touches ? radius : 0) + range);
+    return add(total, shape.face(NEAREST, point, time, false, reach).distance < reach);
+  };
 }
 
 /** The effects of the wall with this index, whose law has this key in a history. */
 function touching({ law, gap, State }: BoundPairForce, wall: number, key: string): Fold<WallVisit, WallEffect> {
   const [touches, remembers] = [gap !== undefined, State !== undefined];
-  type Values = { readonly shape: Shape; readonly range: number; readonly law: unknown };
   return (
     { particle, point, radius, remainder, radiusRest = 0, time, elapsed, recall },
     { shape, range, law: values }: Values,

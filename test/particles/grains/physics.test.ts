@@ -80,6 +80,21 @@ onEveryDevice((open, kind) => {
     expectWithin('rebound', relativeError(await simulation.read('velocity'), [1e-4, 0, 0, 9e-4, 0, 0]), 1e-3);
   });
 
+  test('a grain in a pit of six planes rests on all of them', async () => {
+    const sides = [0, 1, 2, 3, 4, 5].map((k) => {
+      const normal = vec3(Math.cos((k * Math.PI) / 3), Math.sin((k * Math.PI) / 3), 1);
+      return new Plane({ origin: vec3(0, 0, 0), normal });
+    });
+    const contact = hooke({ stiffness: 100, restitution: 0.2, friction: 0.5 });
+    const walls = [wall({ shape: new Union({ shapes: sides }), contact })];
+    const particles = frameOf([{ position: [0, 0, 0.5 * Math.SQRT2] }]);
+    const simulation = await start(await open(), particles, [tilted(0)], { walls });
+    await simulation.step(1000);
+    // Half of each normal spring bears the weight, and half of each tangential one.
+    const sinking = 0.5 * Math.SQRT2 - (await simulation.read('position'))[2];
+    expectWithin('sinking', sinking * 3 * 100 * (1 + 2 / 7) - 1, 1e-2);
+  });
+
   test('a grain on a turntable circles at 2/7 of its rate', async () => {
     // Weltner, Am. J. Phys. 47, 984 (1979).
     const table = new CappedCylinder({ start: vec3(0, 0, -1), end: vec3(0, 0, 0), radius: 10 });

@@ -14,6 +14,7 @@ import { linking } from './linking.ts';
 import { packing, postingMemos } from './memos.ts';
 import { Census, Find, grainBuild, Place, Rows, Span } from './schemas.ts';
 import { applyingContacts, measuringContacts } from './traverse.ts';
+import { Visitor } from './walls.ts';
 
 /** A grain in a dense flow has about three memos. */
 const MEMO_BATCH = 64;
@@ -46,6 +47,7 @@ export function byLinks(base: Build, interaction: Interaction): Traverse {
       spans: tiles.scratch(Span),
       finds: tiles.scratch(Find),
       extras: tiles.scratch(build.Extra),
+      visitors: tiles.scratch(Visitor),
       touched: tiles.scratch(build.Touch),
     };
     const memos = placeMemos(tiles, Memo, all.memoCounts, carried);
