@@ -1,6 +1,6 @@
 /** A *launch* is a kernel with its size and its arguments, all checked. */
 
-import { KernelError, locationOf } from '../compiler/diagnostic.ts';
+import { KernelError, type Location, locationOf } from '../compiler/diagnostic.ts';
 import type { KernelSource } from '../compiler/syntax/lower.ts';
 import { type Access, type AccessMode, isReduction, isTiled, type Parameters } from '../data/access.ts';
 import { DeviceBuffer, type Store, TileBuffer } from '../data/buffer.ts';
@@ -73,6 +73,25 @@ export function createLaunch(kernel: KernelDefinition, launchSize: LaunchSize, g
 
 export function isWritten(argument: Argument): boolean {
   return argument.kind === 'buffer' && argument.mode !== 'input' && argument.mode !== 'incoming';
+}
+
+/** The tile of one invocation of a vertex. */
+export function tileOf({ size }: Launch, invocation: number): number {
+  return size.length === 1 ? invocation : Math.floor(invocation / size[0]);
+}
+
+/** The error of one invocation. That of a user's vertex, which always has workers, names its tile. */
+export function errorIn(
+  launch: Launch,
+  invocation: number,
+  at: Location,
+  reason: string,
+  advice?: string,
+): KernelError {
+  const place =
+    launch.kernel.launch === 'vertex' && launch.size.length > 1 ? `on tile ${tileOf(launch, invocation)}` : '';
+  const note = reason.includes(place) ? '' : `This was ${place}.`;
+  return new KernelError(at, reason, [note, advice].filter(Boolean).join(' '));
 }
 
 function sizeOf(launchSize: LaunchSize): number[] {

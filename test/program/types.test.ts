@@ -68,6 +68,43 @@ device.buffer(Body, [{ position: vec3(0, 0, 0), velocity: vec3(0, 0, 0) }]);
 receive.over(1, { mail: device.buffer(i32, 3), got: device.buffer(i32, 1) });
 `;
 
+const vertices = (sure) => `
+import { array, createDevice, f32, i32, list, repeat, struct, u32, vec3 } from 'tilework';
+import { byte, computeSet, copyBetweenTiles, createTiles, fields, local, localInput, multiVertex, reinterpret, shared,
+  vertex } from 'tilework/tiles';
+
+const Data = struct({ count: i32, points: array(vec3, 4) });
+const fill = vertex({ memory: local(byte), rows: localInput(list(f32)), self: fields({ runs: u32 }), table: list(i32) },
+  (tile, { memory, rows, self, table }) => {
+    'use kernel';
+    reinterpret(memory, Data).points[0] = vec3(rows[0]${sure}[1]${sure}, self.runs++, table.length);
+    // @ts-expect-error: an input is only read
+    rows[0]${sure}[1] = 2;
+    if (tile > 3) return false;
+  });
+const count = multiVertex({ bins: shared(u32), self: fields(Data) }, ({ worker }, { bins, self }) => {
+  'use kernel';
+  bins[worker]${sure} += self.count++;
+});
+
+const device = await createDevice();
+const tiles = createTiles(device, { count: 2 });
+const [memory, bins] = [tiles.buffer('memory', byte, 64), tiles.buffer('bins', u32, (tile) => [tile])];
+const rows = tiles.buffer('rows', list(f32), [[1, 2], []]);
+const filling = fill.over(tiles.only([0]), { memory, rows, self: (runs) => ({ runs }), table: [1] });
+const counting = count.over(tiles, { bins, self: { count: 0, points: [] } }, { workers: 2 });
+await device.run(repeat(2, computeSet(filling, counting)));
+await device.run(copyBetweenTiles(memory, memory, [{ from: 0, to: 1 }]));
+export const results: [number, number[][], Uint32Array, number] = [
+  reinterpret(await memory.tile(0).read(), Data).count, await rows.tile(0).read(), await bins.tile(0).read(),
+  (await filling.fields.self.tile(0).read())[0]${sure}.runs];
+
+// @ts-expect-error: raw bytes are not a buffer of u32
+fill.over(tiles, { memory: bins, rows, self: { runs: 0 }, table: [] });
+// @ts-expect-error: runs is missing
+fill.over(tiles, { memory, rows, self: {}, table: [] });
+`;
+
 const interfaces = (sure) => `
 import { createDevice, defineInterface, input, kernel, list, method, output, real, struct, type Value, vec3, type Vec3,
   VirtualObjectCache } from 'tilework';
@@ -158,7 +195,7 @@ method([vec3], vec3, { default: (p: Vec3) => p.x });
 const settings = (file, extra) =>
   JSON.stringify({
     compilerOptions: { strict: true, noEmit: true, target: 'es2022', module: 'nodenext', types: [], ...extra },
-    files: [file, `interfaces-${file}`],
+    files: [file, `interfaces-${file}`, `vertices-${file}`],
   });
 
 test("a user's kernels take their types from the schemas, also under noUncheckedIndexedAccess", () => {
@@ -167,6 +204,8 @@ test("a user's kernels take their types from the schemas, also under noUnchecked
     'strict.ts': program(''),
     'interfaces-strict.ts': interfaces(''),
     'interfaces-unchecked.ts': interfaces('!'),
+    'vertices-strict.ts': vertices(''),
+    'vertices-unchecked.ts': vertices('!'),
     'strict.json': settings('strict.ts'),
     'unchecked.ts': program('!'),
     'unchecked.json': settings('unchecked.ts', { noUncheckedIndexedAccess: true }),

@@ -2,6 +2,7 @@ import { array, f32, f64, i32, KernelError, struct, u8, u16, u32, vec3 } from 't
 import {
   byte,
   createTiles,
+  fields,
   forLanes,
   local,
   localInput,
@@ -14,7 +15,7 @@ import {
 import { expect, test } from 'vitest';
 import { onEveryDevice, precisionsOf } from '../support/devices.ts';
 import { range, readTiles } from './arrays.ts';
-import { TileData } from './tile-data.ts';
+import { partsOf, randomStructs, TileData } from './schemas.ts';
 
 const noise = (length, seed) => Uint8Array.from({ length }, (_, k) => (k * 37 + seed * 11) % 61);
 
@@ -25,8 +26,8 @@ function advance(data, tile) {
     const particle = data.particles[k];
     if (particle.alive) particle.position = particle.position.add(data.local.max);
     particle.alive = k % 3 === 0;
-    particle.kind += 250;
-    particle.cell -= 7 * k;
+    particle.kind += 200;
+    particle.cell += 3000 * k;
     particle.charge += 2 ** -40;
   });
   data.particles[tile] = data.particles[--data.numParticles];
@@ -56,6 +57,28 @@ onEveryDevice((open, kind) => {
     for (const [tile, block] of blocks.entries()) expect(await memory.tile(tile).read()).toEqual(block);
   });
 
+  test('a vertex finds each number of random structs where the host does', async () => {
+    const Whole = struct(Object.fromEntries(randomStructs(2, 6).entries()));
+    const paths = partsOf(Whole).flatMap(({ path, scalar }) => (scalar ? [Object.freeze(path)] : []));
+    Object.freeze(paths);
+    const numbersIn = (whole) => {
+      'use kernel';
+      return paths.map((path) => Number(path.reduce((part, key) => part[key], whole)));
+    };
+    const read = vertex({ memory: localInput(byte), found: local(f32) }, (_tile, { memory, found }) => {
+      'use kernel';
+      numbersIn(reinterpret(memory, Whole, 8)).forEach((number, k) => {
+        found[k] = number;
+      });
+    });
+    const tiles = createTiles(await open(), { count: 1 });
+    const block = noise(8 + sizeOf(Whole), 1).map((bits) => bits | 0x40);
+    const [memory, found] = [tiles.buffer('memory', byte, block), tiles.buffer('found', f32, paths.length)];
+    await tiles.device.run(read.over(tiles, { memory, found }));
+    expect(paths.length).toBeGreaterThan(30);
+    expect(await readTiles(found)).toEqual([numbersIn(reinterpret(block, Whole, 8)).map(Math.fround)]);
+  });
+
   test('views of the same bytes see each other', async () => {
     const Words = struct({ words: array(u32, 2), tail: array(u8, 8) });
     const [Single, Halves] = [array(f32, 2), array(u16, 4)];
@@ -76,6 +99,22 @@ onEveryDevice((open, kind) => {
     const [memory, found] = [tiles.buffer('memory', byte, 16), tiles.buffer('found', i32, 5)];
     await tiles.device.run(pun.over(tiles, { memory, found, at: 0 }));
     expect(await readTiles(found)).toEqual([[0x3f800000, 0x3f800009, 4, 0x0102, 0xc0000000 | 0]]);
+  });
+
+  test('raw bytes may be a field, at whatever alignment it has', async () => {
+    const Count = struct({ tag: u8, count: u16 });
+    const stamp = vertex({ self: fields({ at: u8, room: array(byte, 20) }) }, (_tile, { self }) => {
+      'use kernel';
+      reinterpret(self.room, Count, self.at).count = 2;
+    });
+    const tiles = createTiles(await open(), { count: 1 });
+    const run = async (at) => {
+      const program = stamp.over(tiles, { self: { at, room: new Uint8Array(20) } });
+      await tiles.device.run(program);
+      return (await program.fields.self.tile(0).read())[0].room;
+    };
+    await expect(run(0)).rejects.toThrow('start 1 past a multiple of 2');
+    expect(await run(3)).toEqual(range(20, (k) => (k === 5 ? 2 : 0)));
   });
 
   test('workers write neighbouring bytes, and count by atomics', async () => {

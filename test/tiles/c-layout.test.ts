@@ -2,28 +2,11 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import fc from 'fast-check';
-import {
-  array,
-  bool,
-  defineInterface,
-  f32,
-  f64,
-  i32,
-  list,
-  mat3,
-  real,
-  struct,
-  u8,
-  u16,
-  u32,
-  vec2,
-  vec3,
-} from 'tilework';
+import { array, bool, defineInterface, f64, i32, list, real, struct, u8, vec3 } from 'tilework';
 import { alignOf, offsetOf, reinterpret, sizeOf } from 'tilework/tiles';
 import { expect, test } from 'vitest';
 import { COMPILER, requireCompiler } from '../support/devices.ts';
-import { TileData } from './tile-data.ts';
+import { partsOf, randomStructs, TileData } from './schemas.ts';
 
 const C_TYPES = {
   f32: 'float',
@@ -35,30 +18,11 @@ const C_TYPES = {
   bool: '_Bool',
 };
 
-const { record } = fc.letrec((tie) => ({
-  any: fc.oneof(
-    { maxDepth: 4 },
-    fc.constantFrom(f32, f64, i32, u32, u16, u8, u8, bool, real, vec2, vec3, vec3.of(f64), mat3),
-    fc.tuple(tie('any'), fc.integer({ min: 1, max: 5 })).map(([element, length]) => array(element, length)),
-    tie('record'),
-  ),
-  record: fc
-    .array(tie('any'), { minLength: 1, maxLength: 5 })
-    .map((parts) => struct(Object.fromEntries(parts.map((part, k) => [`f${k}`, part])))),
-}));
-
 function declare(schema, name) {
   if (schema.kind === 'scalar') return `${C_TYPES[schema.scalar] ?? 'real'} ${name}`;
   if (schema.kind === 'array') return declare(schema.element, `${name}[${schema.length}]`);
   const fields = Object.entries(schema.fields).map(([key, field]) => `${declare(field, key)};`);
   return `struct { ${fields.join(' ')} } ${name}`;
-}
-
-/** The paths to every field, by way of each array's last entry, with the scalar that ends them if one does. */
-function partsOf(schema, path = []) {
-  if (schema.kind === 'scalar') return [{ path, scalar: schema }];
-  const inner = schema.kind === 'array' ? [[schema.length - 1, schema.element]] : Object.entries(schema.fields);
-  return [...(path.length > 0 ? [{ path }] : []), ...inner.flatMap(([key, part]) => partsOf(part, [...path, key]))];
 }
 
 const designator = (path) => path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${key}`)).join('');
@@ -69,7 +33,7 @@ test.for([
   ['f64', 'double'],
 ])("in %s precision, sizes, offsets and contents are the C compiler's", ([precision, type], context) => {
   requireCompiler(context);
-  const schemas = [TileData, ...fc.sample(record, { seed: 6, numRuns: 150 })];
+  const schemas = [TileData, ...randomStructs(6, 150)];
   const blocks = schemas.map((schema) => {
     const parts = partsOf(schema);
     return `{ typedef ${declare(schema, 'T')}; static T value;

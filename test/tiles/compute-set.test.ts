@@ -155,7 +155,7 @@ onEveryDevice(
         [[state, using(i32).over(3, { data: 1 })], 'must be on the same tiles, not on 4 and 3'],
         [[sequence(state)], 'argument 1 of computeSet must be a vertex on its tiles'],
       ];
-      for (const [vertices, message] of refusals) expect(() => computeSet(...vertices)).toThrow(message);
+      for (const [vertices, message] of refusals) expect(() => computeSet(...(vertices as never[]))).toThrow(message);
       expect(() => tiles.only([4])).toThrow('cannot choose tile 4');
     });
 

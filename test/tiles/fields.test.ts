@@ -147,7 +147,7 @@ onEveryDevice((open) => {
     await tiles.device.run(add.over(tiles, { rows, column: 0 }));
     expect(await readTiles(rows)).toEqual([[[15, 0, 0], [16]]]);
     await expect(tiles.device.run(add.over(tiles, { rows, column: 2 }))).rejects.toThrow(
-      'index 2 is out of range for row, which has length 1',
+      /index 2 is out of range for row, which has length 1[^]*This was on tile 0\./,
     );
     await rows.tile(0).write([[7], [1, 2, 3, 4]]);
     await tiles.device.run(add.over(tiles, { rows, column: 0 }, { workers: 2 }));

@@ -102,6 +102,17 @@ onEveryDevice((open, kind) => {
     expect((await readTiles(runs))[0]).toEqual([1]);
   });
 
+  test('an update that cannot be atomic is refused', async () => {
+    const bump = multiVertex({ marks: shared(u8) }, (_worker, { marks }) => {
+      'use kernel';
+      marks[0]++;
+    });
+    const device = await open();
+    await expect(device.run(bump.over(1, { marks: device.tileBuffer(u8, [1]) }))).rejects.toThrow(
+      'cannot update a u8 in marks in one step',
+    );
+  });
+
   // Workers must not wait for each other in general. Here each has a thread, and in turns the first would never end.
   test.runIf(kind === 'wasm' || kind === 'native')("one tile's workers run at the same time", async () => {
     const meet = multiVertex({ arrived: shared(i32) }, ({ workers }, { arrived }) => {

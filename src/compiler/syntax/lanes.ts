@@ -73,7 +73,7 @@ export const LANE_FUNCTIONS: ReadonlyMap<unknown, Builtin> = new Map<unknown, Bu
       if (!grows || context.regions.some(({ kind }) => kind === 'lanes')) {
         return context.refuse(
           'reserve takes a local or scratch array, outside any lanes',
-          'Other buffers keep their length.',
+          'Other buffers keep their length, as do those that hold lists or raw bytes.',
         );
       }
       context.builder.emit(

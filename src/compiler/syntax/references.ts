@@ -195,7 +195,14 @@ export function updateAtomically(
 ): KernelValue {
   const { node, binding } = reference;
   if (node.kind !== 'scalar') return refuseAtomic(context, binding, 'assign to');
-  if (sizeOf(node.column.storage) < 4) refuseAtomic(context, binding, `update a ${node.column.storage} in`);
+  if (sizeOf(node.column.storage) < 4) {
+    context.refuse(
+      `cannot update a ${node.column.storage} in ${binding.name} in one step, as others may change it meanwhile`,
+      isGuarded(reference)
+        ? 'Use i32 or u32.'
+        : 'Use i32 or u32, or write x = x + 1 if no other worker is at that place.',
+    );
+  }
   const type = typeOfStorage(node.column.storage);
   if (isFloat(type) && !['add', 'min', 'max'].includes(joiner)) refuseAtomic(context, binding, 'change the bits of');
   return scalar(access(context, reference, node.column, { kind: 'atomic', joiner }, storedAs(context, value, type)));

@@ -1,10 +1,9 @@
 /** The engine of the CPU devices: a team of workers that run compiled kernels on one memory. */
 
-import { KernelError } from '../../compiler/diagnostic.ts';
 import { CANCEL_ADDRESS, MOST_LANES, REPORT_BYTES, REPORTS_ADDRESS } from '../../compiler/machine.ts';
 import type { Layout } from '../../data/layout.ts';
 import type { Precision } from '../../data/schema.ts';
-import type { BufferArgument, Launch } from '../../program/launch.ts';
+import { type BufferArgument, errorIn, type Launch } from '../../program/launch.ts';
 import { launchesOf, type Progress, type Step } from '../../program/steps.ts';
 import type { Allocation, DeviceKind, Engine } from '../engine.ts';
 import { allocationOf } from '../store.ts';
@@ -107,7 +106,7 @@ export class CpuEngine implements Engine {
       { length: report.length / MOST_LANES - 1 },
       (_, k) => report[(k + 1) * MOST_LANES + lane],
     );
-    throw new KernelError(location, explain(values), advice);
+    throw errorIn(launch, first.chunk, location, explain(values), advice);
   }
 }
 

@@ -11,7 +11,7 @@ import { advance, launchesOf, type Progress, type Step } from '../../program/ste
 import type { Allocation, Engine } from '../engine.ts';
 import { allocationOf } from '../store.ts';
 import { toKernelError } from './failure.ts';
-import { Invoker } from './invoker.ts';
+import { type Growth, Invoker } from './invoker.ts';
 import { HostSegments } from './segments.ts';
 
 /** How long a run keeps the thread, before timers and signals get a turn. */
@@ -55,13 +55,16 @@ export class JsEngine implements Engine {
   private async launch(launch: Launch, signal?: AbortSignal): Promise<void> {
     const { bindings, body } = this.lowered(launch);
     const invoker = new Invoker(launch, bindings, this.precision);
+    const invoke = (index: number): Growth | undefined => {
+      try {
+        return invoker.invoke(index);
+      } catch (error) {
+        throw error instanceof Error ? toKernelError(error, launch, index, body) : error;
+      }
+    };
     for (let index = 0; index < invoker.count; index++) {
       if (this.turnIsOver()) await this.pause(signal);
-      try {
-        invoker.invoke(index);
-      } catch (error) {
-        throw error instanceof Error ? toKernelError(error, launch.kernel, body) : error;
-      }
+      for (let grow = invoke(index); grow; grow = invoke(index)) grow();
     }
     invoker.finish();
   }

@@ -5,7 +5,7 @@
 
 import { KernelError, type Location, locationOf, notOwned, outOfRange } from '../../compiler/diagnostic.ts';
 import { type Block, type Instruction, type Site, walk } from '../../compiler/ir.ts';
-import type { KernelDefinition } from '../../program/launch.ts';
+import { errorIn, type Launch } from '../../program/launch.ts';
 
 /** What a view throws. */
 export class BadIndex extends Error {
@@ -26,7 +26,8 @@ export class BadIndex extends Error {
 type Stop = Extract<Instruction, { site: Site }>;
 
 /** `body` is the kernel's IR. */
-export function toKernelError(error: Error, { capture, blame }: KernelDefinition, body: Block): KernelError {
+export function toKernelError(error: Error, launch: Launch, invocation: number, body: Block): KernelError {
+  const { capture, blame } = launch.kernel;
   if (error instanceof KernelError) return error;
   const sites = new Set<Site>();
   walk(body, (instruction) => {
@@ -35,7 +36,9 @@ export function toKernelError(error: Error, { capture, blame }: KernelDefinition
   const traced = siteOnStack([...sites], error.stack ?? '');
   const site: Site | undefined = traced ?? [...sites][0];
   const doubt = !traced && new Set([...sites].map(({ location }) => lineAt(location, location.start))).size > 1;
-  const failure = new KernelError(
+  const failure = errorIn(
+    launch,
+    invocation,
     site?.location ?? blame ?? locationOf(capture),
     site && error instanceof BadIndex ? site.explain(error.values) : error.message,
     doubt ? 'This code has no source map, so the fault may be at a later line like this one.' : site?.advice,

@@ -6,7 +6,7 @@ import { OBJECT_HEAP } from '../../compiler/syntax/lower.ts';
 import { isReduction, isTiled } from '../../data/access.ts';
 import { createColumns } from '../../data/columns.ts';
 import type { Precision } from '../../data/schema.ts';
-import type { Argument, BufferArgument, Launch } from '../../program/launch.ts';
+import { type Argument, type BufferArgument, type Launch, tileOf } from '../../program/launch.ts';
 import { allocationOf } from '../store.ts';
 import { followerOf } from './objects.ts';
 import type { HostSegments } from './segments.ts';
@@ -18,6 +18,9 @@ interface Growing {
   readonly name: string;
   readonly argument: BufferArgument;
 }
+
+/** Grows the array that a vertex ran short of, after which it must run again. */
+export type Growth = () => void;
 
 export class Invoker {
   readonly count: number;
@@ -44,12 +47,13 @@ export class Invoker {
   }
 
   /** Runs one invocation, or one tile. */
-  invoke(index: number): void {
+  invoke(index: number): Growth | undefined {
     const { body, launch } = this;
     this.running.index = index;
-    if (launch.kernel.launch === 'vertex') this.runTile(positionOf(index, launch.size));
+    if (launch.kernel.launch === 'vertex') return this.runTile(positionOf(index, launch.size));
     // A copy, since a kernel may assign to the object that it is given.
-    else body(positionOf(index, launch.size), { ...this.args });
+    body(positionOf(index, launch.size), { ...this.args });
+    return undefined;
   }
 
   finish(): void {
@@ -57,25 +61,22 @@ export class Invoker {
   }
 
   private get tile(): number {
-    const { size } = this.launch;
-    return size.length === 1 ? this.running.index : Math.floor(this.running.index / size[0]);
+    return tileOf(this.launch, this.running.index);
   }
 
-  private runTile(position: unknown): void {
-    const { body, growing, totals, tile } = this;
+  private runTile(position: unknown): Growth | undefined {
+    const { body, growing, totals } = this;
     const before = totals.map(({ partials }) => partials);
-    const segmentOf = ({ mode }: BufferArgument): number => (mode === 'scratch' ? 0 : tile);
-    for (;;) {
-      const views = growing.map(({ name, argument }) => this.viewOf(name, argument, segmentOf(argument)));
-      try {
-        body(position, { ...this.args, ...Object.fromEntries(growing.map(({ name }, k) => [name, views[k]])) });
-        return;
-      } catch (error) {
-        if (!(error instanceof Shortage)) throw error;
-        const { argument } = growing[views.indexOf(error.array)];
-        allocationOf<HostSegments>(argument.store).grow(segmentOf(argument), error.length);
-        for (const [k, total] of totals.entries()) total.partials = before[k];
-      }
+    const segmentOf = ({ mode }: BufferArgument): number => (mode === 'scratch' ? 0 : this.tile);
+    const views = growing.map(({ name, argument }) => this.viewOf(name, argument, segmentOf(argument)));
+    try {
+      body(position, { ...this.args, ...Object.fromEntries(growing.map(({ name }, k) => [name, views[k]])) });
+      return undefined;
+    } catch (error) {
+      if (!(error instanceof Shortage)) throw error;
+      const { argument } = growing[views.indexOf(error.array)];
+      for (const [k, total] of totals.entries()) total.partials = before[k];
+      return () => allocationOf<HostSegments>(argument.store).grow(segmentOf(argument), error.length);
     }
   }
 

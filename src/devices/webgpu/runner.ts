@@ -68,7 +68,7 @@ export class Runner {
       if (stop?.kind === 'halt' && stop.loop !== undefined) planner.lengthen(stop.loop);
       if (stop?.kind !== 'launch') continue;
       const recorded = status[CONTROL.recorded];
-      if (recorded > 0) throw await failureOf(link, control, recorded, taskOf(stop.launch).compiled);
+      if (recorded > 0) throw await failureOf(link, control, recorded, stop.launch, taskOf(stop.launch).compiled);
       await growShort(link, control, stop.launch);
       tasks = this.tasksOf(launchesOf(steps));
     } while (retry || progress.at < steps.length);

@@ -1,9 +1,8 @@
 /** What the host does when a launch has stopped a batch: it words the failure, or grows the arrays that ran short. */
 
-import { KernelError } from '../../compiler/diagnostic.ts';
 import { CONTROL, MARK, MOST_RECORDS, RECORD } from '../../compiler/shader.ts';
 import { doubleFromWords, singleFromBits } from '../../math/bits.ts';
-import type { Launch } from '../../program/launch.ts';
+import { errorIn, type Launch, tileOf } from '../../program/launch.ts';
 import { allocationOf } from '../store.ts';
 import type { Link } from './link.ts';
 import type { Compiled } from './pipelines.ts';
@@ -14,6 +13,7 @@ export async function failureOf(
   link: Link,
   control: GPUBuffer,
   recorded: number,
+  launch: Launch,
   { failures }: Compiled,
 ): Promise<Error> {
   const count = Math.min(recorded, MOST_RECORDS);
@@ -27,17 +27,18 @@ export async function failureOf(
       type
     ];
   });
-  return new KernelError(site.location, site.explain(values), site.advice);
+  return errorIn(launch, record[RECORD.invocation], site.location, site.explain(values), site.advice);
 }
 
-export async function growShort(link: Link, control: GPUBuffer, { size, args }: Launch): Promise<void> {
+export async function growShort(link: Link, control: GPUBuffer, launch: Launch): Promise<void> {
+  const { size, args } = launch;
   const count = size.reduce((a, b) => a * b);
   const tiles = size[size.length - 1];
   const marks = new Int32Array(await link.read(control, [{ start: CONTROL.work, words: MARK.words * count }]));
   for (const [position, argument] of args.entries()) {
     const wishes: number[] = Array(tiles).fill(0);
     for (let k = 0; k < count; k++) {
-      const tile = Math.floor(k / (count / tiles));
+      const tile = tileOf(launch, k);
       if (marks[MARK.words * k + MARK.binding] === position + 1)
         wishes[tile] = Math.max(wishes[tile], marks[MARK.words * k + MARK.wanted]);
     }

@@ -70,7 +70,7 @@ export function offsetOf(
   return offset;
 }
 
-export function holdsList(schema: Schema): boolean {
+function holdsList(schema: Schema): boolean {
   if (schema.kind === 'struct') return Object.values(schema.fields).some(holdsList);
   return schema.kind === 'list' || (schema.kind === 'array' && holdsList(schema.element));
 }

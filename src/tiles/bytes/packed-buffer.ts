@@ -1,5 +1,5 @@
 /**
- * A tile buffer of raw bytes, or of values with lists, is *packed*: each tile's array is one block of words in C's
+ * A tile buffer whose values hold raw bytes or lists is *packed*: each tile's array is one block of words in C's
  * layout. It starts with the array's own two numbers, and has only offsets from there, so any tile can hold it.
  */
 
@@ -15,7 +15,7 @@ import {
   u8,
   type Value,
 } from '../../data/schema.ts';
-import { ALIGNMENT, type CLayout, cLayoutOf, holdsList, LINK, MOST_BYTES, roundUp } from './c-layout.ts';
+import { ALIGNMENT, type CLayout, cLayoutOf, LINK, MOST_BYTES, roundUp } from './c-layout.ts';
 import { copyOf, viewOf } from './view.ts';
 
 export type ByteSchema = ScalarSchema<'u8'> & { readonly raw: true };
@@ -25,25 +25,22 @@ export const byte: ByteSchema = Object.freeze(
   Object.assign((value: number | boolean) => u8(value), { kind: 'scalar', scalar: 'u8', raw: true } as const),
 );
 
-type HoldsList<S> = S extends { readonly kind: 'list' }
+type IsPacked<S> = S extends ByteSchema | { readonly kind: 'list' }
   ? true
   : S extends { readonly kind: 'array'; readonly element: infer Element }
-    ? HoldsList<Element>
+    ? IsPacked<Element>
     : S extends StructSchema<infer F>
       ? string extends keyof F
         ? false
-        : HoldsList<F[keyof F]>
+        : IsPacked<F[keyof F]>
       : false;
 
 /** The kind of buffer that holds an array of a schema on each tile. */
-export type BufferOf<S extends Schema> = [S] extends [ByteSchema]
-  ? PackedBuffer<S>
-  : true extends HoldsList<S>
-    ? PackedBuffer<S>
-    : TileBuffer<S>;
+export type BufferOf<S extends Schema> = true extends IsPacked<S> ? PackedBuffer<S> : TileBuffer<S>;
 
 export function isPacked(schema: Schema): boolean {
-  return schema === byte || holdsList(schema);
+  if (schema.kind === 'struct') return Object.values(schema.fields).some(isPacked);
+  return schema === byte || schema.kind === 'list' || (schema.kind === 'array' && isPacked(schema.element));
 }
 
 /** One tile's array. */
@@ -108,20 +105,30 @@ export function blockLayoutOf(element: Schema, precision: Precision): CLayout & 
   return cLayoutOf(schema, precision) as CLayout & { kind: 'list' };
 }
 
-/** Checks and copies an array, or makes one of zeros and empty lists. */
-export function pack(schema: Schema, precision: Precision, lengthOrContents: unknown, name: string): Uint32Array {
-  const layout = blockLayoutOf(schema, precision);
-  const bytes = schema === byte && lengthOrContents instanceof Uint8Array ? lengthOrContents : undefined;
-  const length = bytes?.length ?? (typeof lengthOrContents === 'number' ? lengthOrContents : undefined);
-  const items = length === undefined ? copyOf(layout, lengthOrContents, () => name) : undefined;
-  const size = length === undefined ? roomFor(layout, items) : roundUp(length * layout.element.size, ALIGNMENT);
-  if (size > MOST_BYTES) throw new RangeError(`${name} would take ${size} bytes, and the most is ${MOST_BYTES}`);
-  const block = new Uint32Array((LINK.size + size) / 4);
-  if (length !== undefined) {
-    block.set([length, LINK.size]);
-    new Uint8Array(block.buffer).set(bytes ?? [], LINK.size);
+/** A block's size, and its words up to those that are all 0. */
+export interface Block {
+  readonly size: number;
+  readonly words: Uint32Array;
+}
+
+/** That of an array of zeros and empty lists. */
+export function blankBlock(schema: Schema, precision: Precision, length: number, name: string): Block {
+  const size = wordsFor(roundUp(length * cLayoutOf(schema, precision).size, ALIGNMENT), name);
+  return { size, words: Uint32Array.of(length, LINK.size) };
+}
+
+/** Checks and copies an array. */
+export function pack(schema: Schema, precision: Precision, contents: unknown, name: string): Uint32Array {
+  if (schema === byte && contents instanceof Uint8Array) {
+    const { size, words } = blankBlock(schema, precision, contents.length, name);
+    const block = new Uint32Array(size);
+    block.set(words);
+    new Uint8Array(block.buffer).set(contents, LINK.size);
     return block;
   }
+  const layout = blockLayoutOf(schema, precision);
+  const items = copyOf(layout, contents, () => name);
+  const block = new Uint32Array(wordsFor(roomFor(layout, items), name));
   let end: number = LINK.size;
   const allocate = (wanted: number): number => {
     const start = end;
@@ -136,6 +143,11 @@ function unpack(schema: Schema, precision: Precision, block: Uint32Array): unkno
   if (schema === byte) return new Uint8Array(block.buffer, LINK.size, block[0]).slice();
   const layout = blockLayoutOf(schema, precision);
   return copyOf(layout, viewOf({ data: new DataView(block.buffer), precision, checks: false }, layout, '').get(0));
+}
+
+function wordsFor(bytes: number, name: string): number {
+  if (bytes > MOST_BYTES) throw new RangeError(`${name} would take ${bytes} bytes, and the most is ${MOST_BYTES}`);
+  return (LINK.size + bytes) / 4;
 }
 
 /** The bytes that the entries of a value's lists take. */

@@ -2,11 +2,14 @@
 
 import { type Access, input, isTiled, type Parameters } from '../../data/access.ts';
 import { DeviceBuffer, type Store, TileBuffer } from '../../data/buffer.ts';
+import { createColumns, packValue } from '../../data/columns.ts';
+import { layoutOf } from '../../data/layout.ts';
 import { describe, type Schema, sameSchema, schemaName, u32 } from '../../data/schema.ts';
 import { type Device, deviceOf } from '../../devices/device.ts';
 import { createLaunch, declarationOf, type KernelDefinition, type Launch } from '../../program/launch.ts';
-import { holdsList } from '../bytes/c-layout.ts';
+import { cLayoutOf } from '../bytes/c-layout.ts';
 import { byte, isPacked, PackedBuffer, pack } from '../bytes/packed-buffer.ts';
+import { copyOf } from '../bytes/view.ts';
 import { Ledger } from './ledger.ts';
 import { isFields } from './parameters.ts';
 import { Tiles } from './tiles.ts';
@@ -34,13 +37,13 @@ export interface Placement {
 
 /** The schema that a parameter's words hold in C's layout, if they do. */
 export function packedSchemaOf(parameter: Access | Schema): Schema | undefined {
-  if (parameter.kind !== 'access') return holdsList(parameter) ? parameter : undefined;
-  return isPacked(parameter.schema) ? parameter.schema : undefined;
+  const schema = parameter.kind === 'access' ? parameter.schema : parameter;
+  return isPacked(schema) ? schema : undefined;
 }
 
 /** What a device binds for a parameter. */
 export function boundFor(parameter: Access | Schema, multi: boolean): Access | Schema {
-  if (parameter.kind !== 'access') return holdsList(parameter) ? input(u32) : parameter;
+  if (parameter.kind !== 'access') return isPacked(parameter) ? input(u32) : parameter;
   const schema = isPacked(parameter.schema) ? u32 : parameter.schema;
   return multi && isFields(parameter)
     ? { ...parameter, schema, mode: 'atomic', tiled: true }
@@ -67,8 +70,9 @@ export function place(vertex: VertexDefinition, where: Tiles | number, given: ob
   };
   const bind = (name: string, parameter: Access | Schema, value: unknown): unknown => {
     if (parameter.kind !== 'access') {
-      if (!holdsList(parameter)) return value;
-      return make(name, ({ device }) => device.buffer(u32, pack(parameter, device.precision, [value], `[${name}]`)));
+      if (!isPacked(parameter)) return value;
+      const contents = alone(parameter, value, `the argument ${name}`);
+      return make(name, ({ device }) => device.buffer(u32, pack(parameter, device.precision, contents, name)));
     }
     let buffer = value;
     if (isFields(parameter)) {
@@ -114,9 +118,18 @@ export function sameElements(a: Schema, b: Schema): boolean {
 function fieldsOn(tiles: Tiles, name: string, schema: Schema, initial: unknown): TileBuffer | PackedBuffer {
   if (Array.isArray(initial) && initial.length !== tiles.count)
     throw new RangeError(`'${name}' has ${initial.length} initial values, and there are ${tiles.count} tiles`);
-  return tiles.buffer(name, schema as typeof u32, (tile) => [
-    typeof initial === 'function' ? initial(tile) : Array.isArray(initial) ? initial[tile] : initial,
-  ]);
+  return tiles.buffer(name, schema as typeof u32, (tile) => {
+    const value = typeof initial === 'function' ? initial(tile) : Array.isArray(initial) ? initial[tile] : initial;
+    return alone(schema, value, `tile ${tile}'s ${name}`) as number[];
+  });
+}
+
+/** An array of one value, which is checked here so that an error does not call it an element. */
+function alone(schema: Schema, value: unknown, name: string): unknown[] {
+  if (isPacked(schema)) return [copyOf(cLayoutOf(schema, 'mixed'), value, () => name)];
+  const { root } = layoutOf(schema, 'mixed');
+  packValue(root, createColumns(root, 1), 0, value, () => name);
+  return [value];
 }
 
 function requireOwn({ ledger }: Tiles, name: string, buffer: unknown): void {

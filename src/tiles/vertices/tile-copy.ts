@@ -162,7 +162,7 @@ function inWords(range: Range, k: number, source: PackedBuffer, target: PackedBu
     return { from, to, start: (LINK.size + start) / 4, at: (LINK.size + at) / 4, count: count / 4 };
   if (count !== source.lengths[from] || count !== target.lengths[to])
     throw new RangeError(
-      `route ${k} copies part of an array with lists, which moves only whole and into one of the same length`,
+      `route ${k} copies part of an array that holds lists or raw bytes, which moves only whole and into one of the same length`,
     );
   const [wanted, room] = [source.words.tile(from).length, target.words.tile(to).length];
   if (wanted > room)

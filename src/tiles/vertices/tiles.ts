@@ -8,7 +8,7 @@ import { check, wholeFrom } from '../../data/options.ts';
 import { describe, requireSchema, type Schema, u32 } from '../../data/schema.ts';
 import { Device } from '../../devices/device.ts';
 import { LINK } from '../bytes/c-layout.ts';
-import { type BufferOf, isPacked, PackedBuffer, pack } from '../bytes/packed-buffer.ts';
+import { type Block, type BufferOf, blankBlock, isPacked, PackedBuffer, pack } from '../bytes/packed-buffer.ts';
 import { Ledger, type MemoryReport } from './ledger.ts';
 import type { PerTile } from './parameters.ts';
 
@@ -123,15 +123,19 @@ export class Tiles {
 
   private packed(name: string, schema: Schema, given: readonly unknown[]): PackedBuffer {
     const { precision } = this.device;
-    const blocks = given.map((part, tile) => pack(schema, precision, part, `tile ${tile}'s ${name}`));
-    const sizes = blocks.map(({ length }) => length);
+    const blocks = given.map((part, tile): Block => {
+      if (typeof part === 'number') return blankBlock(schema, precision, part, `tile ${tile}'s ${name}`);
+      const words = pack(schema, precision, part, `tile ${tile}'s ${name}`);
+      return { size: words.length, words };
+    });
+    const sizes = blocks.map(({ size }) => size);
     // An array's own length and start are not counted, here or in a plain buffer.
     const words = this.allocate(name, u32, sizes, (length) => 4 * length - LINK.size);
-    for (const [tile, block] of blocks.entries()) void words.tile(tile).write(block);
+    for (const [tile, block] of blocks.entries()) void words.tile(tile).write(block.words);
     return new PackedBuffer(
       schema,
       precision,
-      blocks.map(([length]) => length),
+      blocks.map(({ words: [length] }) => length),
       words,
     );
   }
