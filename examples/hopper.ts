@@ -5,7 +5,7 @@ import { fill, hertz, scene, uniformGravity, wall } from 'tilework/particles';
 
 // A block with a conical hole, which is 36 mm wide at the bottom.
 const hole = new Cone({ start: vec3(0, 0, -0.01), end: vec3(0, 0, 0.15), startRadius: 0.013, endRadius: 0.093 });
-const block = new CappedCylinder({ start: vec3(0, 0, 0), end: vec3(0, 0, 0.14), radius: 0.09 });
+const block = new CappedCylinder({ start: vec3(0, 0, 0), end: vec3(0, 0, 0.14), radius: 0.096 });
 const funnel = new Difference({ shape: block, minus: hole });
 
 // Soft beads allow a long timestep, and flow much as hard ones do.
@@ -13,8 +13,8 @@ const contact = hertz({ youngsModulus: 5e6, poissonsRatio: 0.3, restitution: 0.4
 
 export default scene({
   particles: fill({
-    min: vec3(-0.09, -0.09, -0.06),
-    max: vec3(0.09, 0.09, 0.2),
+    min: vec3(-0.1, -0.1, -0.06),
+    max: vec3(0.1, 0.1, 0.2),
     inside: hole,
     outside: [funnel],
     radius: [0.002, 0.003],
