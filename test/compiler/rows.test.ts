@@ -1,5 +1,6 @@
 /** Rows mean what their JavaScript bodies do, in whole vectors, under a mask and one at a time. */
-import { array, createDevice, f32, f64, forLanes, i32, local, vertex } from 'tilework';
+import { array, createDevice, f32, f64, i32 } from 'tilework';
+import { forLanes, local, vertex } from 'tilework/tiles';
 import { afterEach, expect, test, vi } from 'vitest';
 import { addToRow, fetchRow, storeRow } from '#src/compiler/intrinsics';
 import { COMPILER, CPU_KINDS, onEveryDevice, requireCompiler } from '../support/devices.ts';
