@@ -63,29 +63,32 @@ async function besideRebound({ kinds, rounds, quick }: Settings): Promise<void> 
 }
 
 async function atScale({ kinds, rounds, quick }: Settings): Promise<void> {
-  const counts = quick ? [2000, 20_000] : [100_000, 1_000_000];
+  const [few, many] = quick ? [2000, 20_000] : [100_000, 1_000_000];
   const nameOf = (kind: string, count: number): string => `${kind}, ${count.toLocaleString('en')}`;
-  const bytes: Record<string, number> = {};
+  const run = async (kind: string, count: number, environment = {}) => {
+    const steps = (2 * many) / count;
+    const flags = [`--device=${kind}`, `--threads=${THREADS}`, `--steps=${steps}`];
+    const { loopSeconds, stderr } = await runScene('programs/plummer.ts', flags, { ...environment, COUNT: `${count}` });
+    return { seconds: loopSeconds / steps, bytes: Number(stderr.trim().split('\n').at(-1)) / count };
+  };
+  const peaks: Record<string, number> = {};
   const entrants: Entrants = {};
   for (const kind of kinds) {
-    for (const count of counts) {
-      const [name, steps] = [nameOf(kind, count), (2 * counts[1]) / count];
+    for (const count of [few, many]) {
+      const name = nameOf(kind, count);
       entrants[name] = async () => {
-        const flags = [`--device=${kind}`, `--threads=${THREADS}`, `--steps=${steps}`];
-        const { loopSeconds, stderr } = await runScene('programs/plummer.ts', flags, { COUNT: String(count) });
-        bytes[name] = Math.max(bytes[name] ?? 0, Number(stderr.trim().split('\n').at(-1)));
-        return loopSeconds / steps;
+        const { seconds, bytes } = await run(kind, count);
+        peaks[name] = Math.max(peaks[name] ?? 0, bytes);
+        return seconds;
       };
     }
   }
   const best = await contest('A step of a Plummer sphere, at scale', entrants, rounds);
   for (const kind of kinds) {
-    const [few, many] = counts.map((count) => nameOf(kind, count));
-    target(`${many}: time`, best(many) / best(few), 'x', { most: 14 });
-    target(`${many}: memory for each body more`, (bytes[many] - bytes[few]) / (counts[1] - counts[0]), 'bytes', {
-      most: 300,
-    });
-    target(`${many}: peak of the whole process`, bytes[many] / counts[1], 'bytes a body');
+    const [name, free] = [nameOf(kind, many), await run(kind, many, { FREE: '1' })];
+    target(`${name}: time`, best(name) / best(nameOf(kind, few)), 'x', { most: 14 });
+    target(`${name}: tree and forces take`, peaks[name] - free.bytes, 'bytes a body', { most: 300 });
+    target(`${name}: the whole process takes`, peaks[name], 'bytes a body');
   }
 }
 

@@ -2,7 +2,7 @@ import { fileURLToPath } from 'node:url';
 import { tilework } from 'tilework/plugin';
 import { defineConfig } from 'vite';
 
-const pages = ['index', 'melt', 'particle-life', 'hopper', 'drum', 'own-scene'];
+const pages = ['index', 'melt', 'particle-life', 'hopper', 'drum', 'galaxies', 'own-scene'];
 // With these headers `wasm` has threads. The built site needs none, and then runs on one worker.
 const headers = { 'Cross-Origin-Opener-Policy': 'same-origin', 'Cross-Origin-Embedder-Policy': 'require-corp' };
 

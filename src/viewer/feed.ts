@@ -110,7 +110,7 @@ export interface Picture {
   readonly radius: number;
   /** Where each shape's surface has gone since it was made. */
   readonly shapes: readonly Placing[];
-  /** Holds the particles, the box and the shapes. */
+  /** Holds the particles, the box and the shapes, or is the view's `focus`. */
   readonly bounds: Bounds;
   /** Whether all the particles have one z. */
   readonly flat: boolean;

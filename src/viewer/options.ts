@@ -33,6 +33,8 @@ export interface ViewOptions {
   readonly shapes?: readonly ImplicitFunction[];
   /** Shapes are drawn within this. The default is the box, or with none, what holds the particles and the shapes near them. */
   readonly region?: Extent;
+  /** The camera frames this, and so does not back away from particles that escape. The default is all that is drawn. */
+  readonly focus?: Extent;
   readonly tileBorders?: boolean;
   readonly paused?: boolean;
   /** The most steps in a second. The default is no limit. */
@@ -62,6 +64,7 @@ const Options = v.strictObject({
   radius: v.optional(positive),
   shapes: v.optional(v.array(Shape)),
   region: v.optional(Region),
+  focus: v.optional(Region),
   tileBorders: v.optional(v.boolean()),
   paused: v.optional(v.boolean()),
   stepsPerSecond: v.optional(positive),

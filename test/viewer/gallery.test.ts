@@ -20,6 +20,7 @@ afterAll(() => rmSync(root, { recursive: true }));
 test.for([
   ['The melt', '32,000'],
   ['Particle life', '50,000'],
+  ['Two galaxies', '30,000'],
 ])('%s runs on wasm where WebGPU is only software', { timeout: 120_000 }, async ([name, count]) => {
   const page = await open('');
   const loaded = await page.locator('img').evaluateAll((images) => images.map((image) => image.naturalWidth > 0));

@@ -4,6 +4,7 @@ import { type Vec3, vec3 } from '../../data/vector.ts';
 import type { Box, Triple } from '../../formats/frame.ts';
 import type { Region } from '../../tiles/space.ts';
 import type { Bounds, Picture } from '../feed.ts';
+import type { Extent } from '../options.ts';
 
 const NEIGHBOUR_SAMPLES = 15;
 
@@ -64,6 +65,10 @@ export class Placement {
       return triple((axis) => Math.min(Math.max(point[axis], bounds.low[axis]), bounds.high[axis]));
     };
     return { low: inside(low), high: inside(high) };
+  }
+
+  inView({ min, max }: Extent): Bounds {
+    return { low: this.toView([min.x, min.y, min.z]), high: this.toView([max.x, max.y, max.z]) };
   }
 
   toView(point: Triple<number>): Triple<number> {

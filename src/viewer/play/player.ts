@@ -234,7 +234,10 @@ export class Player {
     this.shapesMs = shapesMs;
     const surfaces = shapes.map(({ surface }, k) => (surface === watcher.lastSurfaces[k] ? undefined : surface));
     watcher.lastSurfaces = shapes.map(({ surface }) => surface);
-    const bounds = shapes.reduce((all, shape) => joined(all, shape.bounds), picture.bounds);
+    const { focus } = this.options;
+    const bounds = focus
+      ? this.placement.inView(focus)
+      : shapes.reduce((all, shape) => joined(all, shape.bounds), picture.bounds);
     return { picture: { ...picture, bounds, take: this.take, shapes: shapes.map(({ placing }) => placing) }, surfaces };
   }
 
