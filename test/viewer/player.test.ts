@@ -86,3 +86,16 @@ test("gives each parameter a range around its value, or the user's", () => {
   expect(ranges({ 'forces[1].k': own, large: own })).toMatchObject({ 'forces[1].k': own, 'large[100]': own });
   expect(() => ranges({ tabel: own })).toThrow("sliders: no force has a parameter 'tabel'; they have: k, table");
 });
+
+onEveryDevice(
+  (open) => {
+    test('the focus is framed, whatever lies outside it', async () => {
+      const scene = { particles: { count: 2, fields: { position: [-50, 0, 0, 50, 0, 0] } }, forces: [], timestep: 1 };
+      const focus = { min: vec3(-25, -25, -25), max: vec3(25, 25, 25) };
+      const { feed } = await play(scene, await open(), { focus, paused: true });
+      const { bounds } = (await feed.pull()).status.picture;
+      expect(bounds).toEqual({ low: [-0.25, -0.25, -0.25], high: [0.25, 0.25, 0.25] });
+    });
+  },
+  ['js'],
+);
