@@ -1,6 +1,7 @@
 /** Starts a scene on a device. */
 
 import * as v from 'valibot';
+import { nextTask } from '#threads';
 import { createDevice } from '../devices/create-device.ts';
 import { Device } from '../devices/device.ts';
 import type { Frame } from '../formats/frame.ts';
@@ -53,6 +54,8 @@ export async function createSimulation(scene: Scene, options: SimulationOptions 
 async function start(scene: Scene, device: Device, ownsDevice: boolean, tileCount?: number): Promise<Simulation> {
   const { timestep, velocities, forces, walls = [] } = scene;
   const frame = await frameOf(scene, device);
+  // Each of these passes over every particle, so a page's events get a turn between them.
+  await nextTask();
   const system = systemOf({ ...frame, units: scene.units ?? frame.units }, scene.sides);
   const units = unitsNamed(system.notes.units ?? 'lj');
   // LAMMPS lets an input script give the masses, so a data file may well have none.
@@ -75,6 +78,7 @@ async function start(scene: Scene, device: Device, ownsDevice: boolean, tileCoun
   for (const [name, schema] of Object.entries(Record.fields)) {
     const needed = name === 'position' || !(Object.hasOwn(BaseRecord.fields, name) || name === 'angularVelocity');
     const reason = Object.hasOwn(interaction.fields, name) ? 'a force declares' : 'a force needs';
+    await nextTask();
     if (fields[name] !== undefined) requireField(system, name, schema, fields[name], fields.id as ArrayLike<number>);
     else if (needed)
       throw new TypeError(`the particles have no field '${name}'${name === 'position' ? '' : `, which ${reason}`}`);

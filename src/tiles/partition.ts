@@ -68,20 +68,39 @@ function chooseCut(
   positions: ArrayLike<number>,
   points: Int32Array,
 ): Pick<Cut, 'axis' | 'at'> | undefined {
-  // Steps of the golden ratio spread the sample without falling in with the rows of a lattice.
-  const pick = (k: number): number =>
-    points[points.length <= SAMPLE_SIZE ? k : Math.floor(((k * 0.6180339887498949) % 1) * points.length)];
-  const size = Math.min(points.length, SAMPLE_SIZE);
-  const samples = AXES.map((_, axis) => new Float64Array(size).map((_, k) => positions[3 * pick(k) + axis]).sort());
-  const extents = samples.map((sample) => sample[size - 1] - sample[0]);
+  const samples = AXES.map((_, axis) => sampleOf(positions, points, axis));
+  const extents = samples.map(extentOf);
   // Near ties go to the first axis, so that an even fluid gets a regular grid, in which a tile has the fewest peers.
   const axis = extents.findIndex((extent) => extent > 0.9 * Math.max(...extents));
   if (axis < 0) return undefined;
   const sample = samples[axis];
+  const size = sample.length;
   const middle = (region.low[AXES[axis]] + region.high[AXES[axis]]) / 2;
-  const even =
-    middle > sample[Math.floor(0.44 * size)] && middle <= sample[Math.min(size - 1, Math.floor(0.56 * size))];
-  return { axis, at: even ? middle : Math.max(sample[size >> 1], sample.find((value) => value > sample[0]) as number) };
+  let below = 0;
+  for (let k = 0; k < size; k++) if (sample[k] < middle) below++;
+  if (below > Math.floor(0.44 * size) && below <= Math.floor(0.56 * size)) return { axis, at: middle };
+  sample.sort();
+  return { axis, at: Math.max(sample[size >> 1], sample.find((value) => value > sample[0]) as number) };
+}
+
+function sampleOf(positions: ArrayLike<number>, points: Int32Array, axis: number): Float64Array {
+  const sample = new Float64Array(Math.min(points.length, SAMPLE_SIZE));
+  for (let k = 0; k < sample.length; k++) {
+    // Steps of the golden ratio spread the sample without falling in with the rows of a lattice.
+    const turns = k * 0.6180339887498949;
+    const pick = points.length <= SAMPLE_SIZE ? k : Math.floor((turns - Math.floor(turns)) * points.length);
+    sample[k] = positions[3 * points[pick] + axis];
+  }
+  return sample;
+}
+
+function extentOf(sample: Float64Array): number {
+  let [least, greatest] = [Infinity, -Infinity];
+  for (let k = 0; k < sample.length; k++) {
+    if (sample[k] < least) least = sample[k];
+    if (sample[k] > greatest) greatest = sample[k];
+  }
+  return greatest - least;
 }
 
 /** Moves the points below the cut to the front, and counts them. */

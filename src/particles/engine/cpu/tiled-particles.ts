@@ -49,6 +49,7 @@ export class TiledParticles {
     const position = inSpace(system.space, fields.position as ArrayLike<number>);
     await nextTask();
     const { members, ...split } = partition(system.space, position, tileCount ?? tileCountFor(system.count));
+    await nextTask();
     const particles = new TiledParticles(
       setup,
       new TileSet(device, split, 2 * margins.widest),

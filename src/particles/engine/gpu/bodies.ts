@@ -67,12 +67,13 @@ export class Bodies {
   /** `fields` has the ids, and its rows may be in any order. */
   async fill(fields: FlatFields): Promise<void> {
     const { system, Record } = this.setup;
-    const rows = Int32Array.from(fields.id as ArrayLike<number>, (id) => rankOf(system, id));
-    await this.buffer.field('row').write(rows);
+    const rows = new Int32Array(fields.id as ArrayLike<number>).map((id) => rankOf(system, id));
+    await Promise.all([this.buffer.field('row').write(rows), nextTask()]);
     for (const [name, schema] of Object.entries(Record.fields)) {
       const values = new Float64Array(system.count * widthOf(schema)).fill(DEFAULTS.get(name) ?? 0);
       if (fields[name]) putRows(fields[name], rows, widthOf(schema), values);
-      await Promise.all([this.write(name, values, rows), nextTask()]);
+      await nextTask();
+      await this.write(name, values, rows);
     }
   }
 
@@ -165,14 +166,16 @@ export class Bodies {
     this.masses.set(masses);
   }
 
-  private writePositions(values: ArrayLike<number>, rows: Int32Array): Promise<void> {
+  private async writePositions(values: ArrayLike<number>, rows: Int32Array): Promise<void> {
     const { rulers } = this;
-    return this.fieldOf('position').write(wordsOf(values, rows, (value, axis) => positionOf(value, rulers[axis])));
+    return this.fieldOf('position').write(
+      await wordsOf(values, rows, (value, axis) => positionOf(value, rulers[axis])),
+    );
   }
 
-  private writeVelocities(values: ArrayLike<number>, rows: Int32Array): Promise<void> {
+  private async writeVelocities(values: ArrayLike<number>, rows: Int32Array): Promise<void> {
     const ticks = this.velocityTicks;
-    return this.fieldOf('velocity').write(wordsOf(values, rows, (value, axis) => fixedOf(value / ticks[axis])));
+    return this.fieldOf('velocity').write(await wordsOf(values, rows, (value, axis) => fixedOf(value / ticks[axis])));
   }
 
   private isWide(name: string): name is 'radius' | 'angularVelocity' {
@@ -190,11 +193,12 @@ export class Bodies {
   }
 }
 
-function wordsOf(
+/** An axis to a task, since a million particles would else hold up a page. */
+async function wordsOf(
   values: ArrayLike<number>,
   rows: Int32Array,
   encode: (value: number, axis: Axis) => Fixed,
-): Int32Array {
+): Promise<Int32Array> {
   const words = new Int32Array(6 * rows.length);
   for (const [index, axis] of AXES.entries()) {
     for (let k = 0; k < rows.length; k++) {
@@ -202,6 +206,7 @@ function wordsOf(
       words[6 * k + 2 * index] = high;
       words[6 * k + 2 * index + 1] = low;
     }
+    await nextTask();
   }
   return words;
 }

@@ -1,5 +1,6 @@
 /** Draws seeded velocities on the GPU. The host adjusts them, since it has f64 sums. */
 
+import { nextTask } from '#threads';
 import { input, output } from '../../../data/access.ts';
 import { i32, u32 } from '../../../data/schema.ts';
 import { vec3 } from '../../../data/vector.ts';
@@ -37,5 +38,8 @@ export async function drawVelocities(
   }
   const mass = masses.reduce((a, b) => a + b, 0);
   const { drift, scale } = adjustmentFor(heat, { mass, momentum: vec3(...momentum), kinetic });
-  return velocities.map((velocity, k) => (velocity - drift[AXES[k % 3]]) * scale);
+  const drifts = AXES.map((axis) => drift[axis]);
+  for (let k = 0; k < velocities.length; k++) velocities[k] = (velocities[k] - drifts[k % 3]) * scale;
+  await nextTask();
+  return velocities;
 }
