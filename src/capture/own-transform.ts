@@ -2,6 +2,7 @@
 import { posix } from 'node:path';
 import MagicString from 'magic-string';
 import { attach, literalOf, ownNameOf, type Rewrite } from './attach.ts';
+import { compiledOnly } from './compiled-only.ts';
 import { DIRECTIVE } from './directive.ts';
 import { plainTree } from './excerpt.ts';
 import { findKernels } from './find-kernels.ts';
@@ -22,6 +23,7 @@ export function captureOwnKernels(path: string, text: string): string {
   const edits = new MagicString(text);
   const rewrite: Rewrite = { syntax, edits, attacher: ATTACHER };
   const outsideNames = resolveNames(syntax);
+  const bodiless = compiledOnly(path, syntax, kernels);
   for (const { start, end } of directives) edits.remove(start, end);
   for (const kernel of kernels) {
     const { names, reassigned } = outsideNames(kernel);
@@ -30,7 +32,13 @@ export function captureOwnKernels(path: string, text: string): string {
     const { packed, outside } = packBareTree(syntax, tree, names);
     const line = text.slice(0, kernel.start).split(LINE_BREAK).length;
     const reader = outside.length > 0 ? `, (${ownNameOf(kernel)}) => [${outside.join(', ')}]` : '';
-    attach(rewrite, kernel, `${line}, ${literalOf(packed)}${reader}`);
+    const capture = `${line}, ${literalOf(packed)}${reader}`;
+    if (!bodiless.has(kernel)) attach(rewrite, kernel, capture);
+    else {
+      const call = `/* @__PURE__ */ ${ATTACHER}(null, ${capture})`;
+      const isDeclaration = kernel.type === 'FunctionDeclaration';
+      edits.overwrite(kernel.start, kernel.end, isDeclaration ? `var ${kernel.id?.name} = ${call};` : call);
+    }
   }
   const home = posix.relative(posix.dirname(path), 'capture/own-capture.ts');
   edits.append(`

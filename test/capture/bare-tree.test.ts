@@ -10,6 +10,7 @@ import { captureOwnKernels } from '#src/capture/own-transform';
 import { packBareTree } from '#src/capture/pack-bare-tree';
 import { parse } from '#src/capture/syntax';
 import { locationOf } from '#src/compiler/diagnostic';
+import { exp } from '#src/math/exponential';
 
 const K = "'use kernel';";
 
@@ -76,4 +77,23 @@ test("an error in the package's own code names the function's file and line", ()
   const line = lines.findIndex((text) => text.includes('function randomBits(')) + 1;
   const error = new KernelError(locationOf(captureOf(randomBits)), 'the cause');
   expect(error.message).toBe(`tilework/src/math/random.ts:${line}: the cause`);
+});
+
+test("in the GPU's engine, a kernel loses its body unless the host can reach it", () => {
+  const text = `export function shared() { ${K} return ofShared(); }
+    function ofShared() { ${K} return deep() + 101; }
+    const deep = () => { ${K} return 102; };
+    const ofHost = () => { ${K} return 103; };
+    function inner() { ${K} return 104; }
+    export const both = [[1].map(ofHost), kernel({}, () => { ${K} return inner() + ofHost() + 105; })];`;
+  const bodiesIn = (path) =>
+    captureOwnKernels(path, text)
+      .match(/10\d(?=; \})/g)
+      .join();
+  expect(bodiesIn('particles/engine/gpu/a.ts')).toBe('101,102,103');
+  expect(bodiesIn('particles/engine/cpu/a.ts')).toBe('101,102,103,104,105');
+});
+
+test('a kernel with no body says so if it is called', () => {
+  expect(() => exp(1)).toThrow(/exponential.ts:\d+: this kernel is compiled only/);
 });
