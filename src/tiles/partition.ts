@@ -3,6 +3,7 @@
  * the points alone, never on the threads, so results do not either.
  */
 
+import { nextTask } from '#threads';
 import { vec3 } from '../data/vector.ts';
 import { AXES, type Region } from './space.ts';
 
@@ -28,34 +29,42 @@ const WANTED_TILES = 16;
 /** Enough for the median to be within about 1% of the middle. */
 const SAMPLE_SIZE = 8192;
 
+/** A page's events get a turn after each cut through more points than this. */
+const LONG_CUT = 100_000;
+
 export function tileCountFor(points: number): number {
   const size = Math.min(Math.max(points / WANTED_TILES, TILE_POINTS.fewest), TILE_POINTS.most);
   return 2 ** Math.max(0, Math.round(Math.log2(points / size)));
 }
 
 /** `positions` are flat, and inside the space. `members` lists the points of each tile. */
-export function partition(
+export async function partition(
   space: Region,
   positions: ArrayLike<number>,
   tileCount: number,
-): Partition & { members: Int32Array[] } {
+): Promise<Partition & { members: Int32Array[] }> {
   const regions: Region[] = [];
   const members: Int32Array[] = [];
   const cuts: Cut[] = [];
-  const divide = (region: Region, points: Int32Array, tiles: number): number => {
+  const divide = async (region: Region, points: Int32Array, tiles: number): Promise<number> => {
     const cut = tiles > 1 ? chooseCut(region, positions, points) : undefined;
     if (!cut) {
       members.push(points);
       return ~(regions.push(region) - 1);
     }
     const count = separate(positions, points, cut.axis, cut.at);
+    if (points.length > LONG_CUT) await nextTask();
     const moved = (corner: Region['low']): Region['low'] =>
       vec3(...(AXES.map((name, axis) => (axis === cut.axis ? cut.at : corner[name])) as [number, number, number]));
-    const below = divide({ low: region.low, high: moved(region.high) }, points.subarray(0, count), tiles >> 1);
-    const above = divide({ low: moved(region.low), high: region.high }, points.subarray(count), tiles - (tiles >> 1));
+    const below = await divide({ low: region.low, high: moved(region.high) }, points.subarray(0, count), tiles >> 1);
+    const above = await divide(
+      { low: moved(region.low), high: region.high },
+      points.subarray(count),
+      tiles - (tiles >> 1),
+    );
     return cuts.push({ ...cut, below, above }) - 1;
   };
-  divide(
+  await divide(
     space,
     new Int32Array(positions.length / 3).map((_, k) => k),
     tileCount,

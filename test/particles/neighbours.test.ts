@@ -116,7 +116,7 @@ onEveryDevice((open, kind) => {
         );
         return vec3(x, y, z);
       });
-      const { cuts } = partition({ low, high }, await simulation.read('position'), tiles);
+      const { cuts } = await partition({ low, high }, await simulation.read('position'), tiles);
       const faces = edges.map((edge, axis) =>
         [origin[axis], origin[axis] + edge, ...cuts.filter((cut) => cut.axis === axis).map(({ at }) => at)].flatMap(
           around,

@@ -21,11 +21,12 @@ onEveryDevice((open, kind) => {
   test.each([1, 24])('every record reaches the tile that holds it, whole and once, in batches of %i', async (batch) => {
     const device = await open();
     const property = fc.asyncProperty(layouts, destinations, fc.nat(2), async (layout, targets, spread) => {
-      const tiles = new TileSet(device, layout.split, 1);
+      const split = await layout.split;
+      const tiles = new TileSet(device, split, 1);
       // The layout's own points lie on its cuts.
       const points = [...targets, ...layout.points];
       const parcels = points.map(([x, y, z], label) => ({ label, position: vec3(x, y, z), cargo: cargoOf(label) }));
-      const { regions } = layout.split;
+      const { regions } = split;
       const rows = regions.map((_, tile) => parcels.filter(({ label }) => (label * spread) % regions.length === tile));
       const records = tiles.tables(Parcel, rows);
       const counts = tiles.tables(

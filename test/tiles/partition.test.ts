@@ -5,8 +5,9 @@ import { partition } from '#src/tiles/partition';
 import { halfShellOf } from '#src/tiles/peers';
 import { grid, holds, layouts } from './layouts.ts';
 
-test('each point is a member of the one tile that holds it', () => {
-  const property = fc.property(layouts, ({ points, tiles, split: { regions, members } }) => {
+test('each point is a member of the one tile that holds it', async () => {
+  const property = fc.asyncProperty(layouts, async ({ points, tiles, split }) => {
+    const { regions, members } = await split;
     expect(regions.length).toBeLessThanOrEqual(tiles);
     for (const [k, point] of points.entries()) {
       const holders = regions.map((region) => holds(region, point));
@@ -14,18 +15,19 @@ test('each point is a member of the one tile that holds it', () => {
       expect(members.map((rows) => rows.includes(k))).toEqual(holders);
     }
   });
-  fc.assert(property, { seed: 1, numRuns: 100 });
+  await fc.assert(property, { seed: 1, numRuns: 100 });
 });
 
-test('tiles share a lopsided cloud about evenly', () => {
+test('tiles share a lopsided cloud about evenly', async () => {
   const positions = Array.from({ length: 3 * 20_000 }, (_, k) => random(1, k, 0) ** 4);
-  const { members } = partition({ low: vec3(0, 0, 0), high: vec3(1, 1, 1) }, positions, 16);
+  const { members } = await partition({ low: vec3(0, 0, 0), high: vec3(1, 1, 1) }, positions, 16);
   expect(members).toHaveLength(16);
   for (const { length } of members) expect(Math.abs(Math.log2(length / 1250))).toBeLessThan(0.7);
 });
 
-test('two points within reach meet through exactly one link, or in their own tile', () => {
-  const property = fc.property(layouts, grid(0.5, 2), ({ points, periods, split }, reach) => {
+test('two points within reach meet through exactly one link, or in their own tile', async () => {
+  const property = fc.asyncProperty(layouts, grid(0.5, 2), async ({ points, periods, ...layout }, reach) => {
+    const split = await layout.split;
     const links = halfShellOf(split, reach).map(({ from, to, shift }) => [from, to, shift.x, shift.y, shift.z].join());
     const times = (...link: number[]) => links.filter((other) => other === link.join()).length;
     const homes = points.map((point) => split.regions.findIndex((region) => holds(region, point)));
@@ -43,5 +45,5 @@ test('two points within reach meet through exactly one link, or in their own til
     }
     expect([...meetings]).toEqual(points.length ? [1] : []);
   });
-  fc.assert(property, { seed: 2, numRuns: 60 });
+  await fc.assert(property, { seed: 2, numRuns: 60 });
 });

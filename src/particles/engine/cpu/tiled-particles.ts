@@ -48,8 +48,7 @@ export class TiledParticles {
     const margins = marginsOf(setup.interaction, fields);
     const position = inSpace(system.space, fields.position as ArrayLike<number>);
     await nextTask();
-    const { members, ...split } = partition(system.space, position, tileCount ?? tileCountFor(system.count));
-    await nextTask();
+    const { members, ...split } = await partition(system.space, position, tileCount ?? tileCountFor(system.count));
     const particles = new TiledParticles(
       setup,
       new TileSet(device, split, 2 * margins.widest),

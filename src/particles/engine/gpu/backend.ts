@@ -192,7 +192,7 @@ export class GpuBackend implements Backend {
     const { system, tileCount = tileCountFor(system.count) } = this.setup;
     const positions = new Float64Array(3 * system.count);
     await this.bodies.read('position', positions);
-    const { space, regions, cuts } = partition(system.space, wrapAll(system.space, positions), tileCount);
+    const { space, regions, cuts } = await partition(system.space, wrapAll(system.space, positions), tileCount);
     this.tiling = {
       partition: { space, regions, cuts },
       cuts: this.own(Cut, cuts.length),
