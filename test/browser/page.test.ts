@@ -101,8 +101,8 @@ describe('the download', () => {
 
   test('by script tags has the licences of the packages in it', () => {
     const notices = readFileSync(join(bundles, 'LICENSES.txt'), 'utf8');
-    for (const name of ['three', 'valibot'])
-      expect(notices).toContain(readFileSync(`node_modules/${name}/LICENSE`, 'utf8'));
+    for (const path of ['three/LICENSE', 'valibot/LICENSE.md'])
+      expect(notices).toContain(readFileSync(`node_modules/${path}`, 'utf8'));
   });
 
   test('has no eval', () => {

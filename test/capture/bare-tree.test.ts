@@ -47,7 +47,7 @@ function expectRoundTrips(module) {
 }
 
 test("each of the package's kernels comes back, but for the names of its variables", () => {
-  const modules = readdirSync('src', { recursive: true })
+  const modules = readdirSync('src', { recursive: true, encoding: 'utf8' })
     .filter((path) => path.endsWith('.ts'))
     .map((file) => ({ file, text: readFileSync(`src/${file}`, 'utf8') }))
     .filter(({ text }) => text.includes(K));
