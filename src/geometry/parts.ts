@@ -37,20 +37,28 @@ export function faceOf(parts: Parts, key: number, point: Vec3, reach: number): F
   const isWhole = key === NEAREST || (meet && faceCountOf(parts) === 1);
   const owner = isWhole ? NEAREST : key % count;
   const ownKey = (key / count) | 0;
-  if (!isWhole) {
-    const own = parts.faceCount(owner);
-    if (ownKey >= own || (meet && own === 1)) return NO_FACE;
+  let othersHaveCreases = false;
+  for (let part = 0; !isWhole && part < count; part++) {
+    if (!meet && part !== owner) continue;
+    const faces = parts.faceCount(part);
+    if (part !== owner) othersHaveCreases ||= faces > 1;
+    else if (ownKey >= faces || (meet && faces === 1)) return NO_FACE;
   }
   const [from, to] = meet || isWhole ? [0, count] : [owner, owner + 1];
   let found = NO_FACE;
   let probe = point;
+  // A probe stops short, since on a part's own edge its normal would not be defined.
+  const probeAt = ({ distance, normal }: Separation): Vec3 =>
+    point.sub(normal.mul(distance * (1 - 2 * Math.cbrt(epsilon()))));
   // One call of `parts.face` serves every case, since each call is a copy of all the parts' code.
   for (let pass = 0; pass < MOST_PASSES; pass++) {
     let first = FAR_BEHIND;
     let second = FAR_BEHIND;
     let third = FAR_BEHIND;
+    let own = FAR_BEHIND;
     for (let part = from; part < to; part++) {
       const face = parts.face(part, part === owner ? ownKey : NEAREST, probe, reach);
+      if (part === owner) own = face;
       if (!meet) found = face.distance < found.distance ? face : found;
       else if (face.distance > third.distance) {
         third = face.distance > second.distance ? second : face;
@@ -64,6 +72,13 @@ export function faceOf(parts: Parts, key: number, point: Vec3, reach: number): F
       const { distance, normal } = index === 0 ? first : index === 1 ? second : third;
       return { distance: distance + normal.dot(point.sub(probe)), normal };
     };
+    // In a corner that parts share, another's face that is nearest to the point need not be the one beside this face.
+    const isTrimmed =
+      second.distance > first.distance * first.normal.dot(second.normal) || own.distance < first.distance;
+    if (pass === 0 && othersHaveCreases && isTrimmed && own.distance > 0) {
+      probe = probeAt(own);
+      continue;
+    }
     if (leaveNoRoom(planeAt(0), planeAt(1), point)) return NO_FACE;
     const { distance, normal } = separationFromHalfSpaces(Math.min(count, 3), planeAt);
     if (distance === Infinity) return NO_FACE;
@@ -71,8 +86,7 @@ export function faceOf(parts: Parts, key: number, point: Vec3, reach: number): F
     // The last probe is the proof that there is any solid there.
     if (pass === MOST_PASSES - 1) return first.distance < 0.05 * found.distance ? found : NO_FACE;
     found = { distance, normal, velocity: first.velocity };
-    // The probe stops short, since on a part's own edge its normal would not be defined.
-    probe = point.sub(normal.mul(distance * (1 - 2 * Math.cbrt(epsilon()))));
+    probe = probeAt(found);
   }
   return found;
 }

@@ -116,6 +116,13 @@ onEveryDevice((open) => {
     expect(await touchesOf(new Union({ shapes }), points, 0.1)).toEqual(points.map(() => [touch(0.09, Z)]));
   });
 
+  test('a room of two boxes that overlap has a face for each wall in a corner that they share', async () => {
+    const shapes = [vec3(4, 2, 2), vec3(2, 4, 2)].map((max) => new Box({ min: ORIGIN, max }));
+    expect(await touchesOf(within(new Union({ shapes })), [vec3(0.09, 0.08, 0.095)], 0.1)).toEqual([
+      [touch(0.09, X), touch(0.08, Y), touch(0.095, Z)],
+    ]);
+  });
+
   test('a drum with a lifter carries its faces round, as finely after a million turns', async () => {
     const lifter = new Box({ min: vec3(0.7, -0.05, -1), max: vec3(1.1, 0.05, 1) });
     const shell = within(new CappedCylinder({ start: Z.negate(), end: Z, radius: 1 }));
