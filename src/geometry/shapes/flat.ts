@@ -4,21 +4,27 @@ import { array, type Fields, list, struct, type Value } from '../../data/schema.
 import { type Vec3, type Vec3Like, vec3 } from '../../data/vector.ts';
 import { type Face, NEAREST, restingFace, type Separation, unitAlong } from '../face.ts';
 import { separationFromHalfSpaces } from '../half-spaces.ts';
-import type { ShapeClass } from '../implicit-function.ts';
+import type { Shape, ShapeClass } from '../implicit-function.ts';
 import { type Given, primitive } from './bases.ts';
 import { demand, requireDirection, requireFinite } from './checks.ts';
 
 const Side = struct({ origin: vec3, normal: vec3 });
 type Side = Value<typeof Side>;
 
+const plane = { origin: vec3, direction: vec3 };
 const box = { min: vec3, max: vec3 };
 const polyhedron = { planes: list(Side) };
+
+interface Turnable extends Shape {
+  get normal(): Shape['normal'];
+  set normal(direction: Vec3Like | Shape['normal']);
+}
 
 /**
  * All that lies behind a plane. As in VTK, its value is the distance times the length of the normal that it is given.
  * Since `normal` is a method of every shape, that vector is kept in the field `direction`.
  */
-export class Plane extends primitive({ origin: vec3, direction: vec3 }) {
+export class Plane extends (primitive(plane) as ShapeClass<typeof plane, Turnable>) {
   constructor(fields: Given<typeof Side.fields>) {
     if (!fields?.normal) throw new TypeError("new Plane takes { origin, normal }, and 'normal' is missing");
     const { normal, ...others } = fields;

@@ -41,6 +41,7 @@ const Options = v.strictObject({
  */
 export function wall(options: WallOptions): Wall {
   const { shape, contact } = check(Options, options, 'wall') as WallOptions;
+  requireMovingFaces(shape);
   const bindTo = (law: BoundForce): BoundWall => {
     if (law.kind !== 'pair') throw new TypeError('wall: contact must be a pair force, such as hooke(...)');
     return {
@@ -64,6 +65,23 @@ function nearing({ gap }: BoundPairForce): Interaction['nears'] {
     const reach = 1.001 * ((touches ? radius : 0) + range);
     return add(total, shape.face(NEAREST, point, time, false, reach).distance < reach);
   };
+}
+
+/** The default `face` takes no account of time, so such a wall would be drawn moving and would act as if at rest. */
+function requireMovingFaces(whole: ImplicitFunction): void {
+  const { valueAt, face } = ImplicitFunction.methods;
+  const parts = new Set([ImplicitFunction.of(whole)]);
+  for (const part of parts) {
+    if (part.valueAt !== valueAt.default && part.face === face.default) {
+      throw new TypeError(
+        `wall: ${part.constructor.name} has a valueAt of its own, but a wall meets grains through \`face\`. Write that too, or put a shape at rest in a Moving`,
+      );
+    }
+    for (const held of Object.keys(implementationOf(part)?.fields.fields ?? {}).flatMap((key) =>
+      Reflect.get(part, key),
+    ))
+      if (v.is(shape, held)) parts.add(ImplicitFunction.of(held as never));
+  }
 }
 
 /** The effects of the wall with this index, whose law has this key in a history. */

@@ -1,6 +1,6 @@
 /** Sides, `fill`, and what is refused. */
-import { f64, vec3 } from 'tilework';
-import { Cylinder, Sphere } from 'tilework/geometry';
+import { f64, type Vec3, vec3 } from 'tilework';
+import { Cylinder, ImplicitFunction, Sphere, Union } from 'tilework/geometry';
 import { fill, hertz, hooke, lattice, pairForce, type Scene, uniformGravity, wall } from 'tilework/particles';
 import { expect, test } from 'vitest';
 import { onEveryDevice } from '../../support/devices.ts';
@@ -41,6 +41,18 @@ test('fill keeps grains apart, inside its shape and outside the others', () => {
   expect(lowest.fields.position).toEqual((position as Float64Array).slice(0, 30));
 });
 
+class Tide extends ImplicitFunction.implement({}) {
+  value(point: Vec3): number {
+    'use kernel';
+    return point.z;
+  }
+
+  valueAt(point: Vec3, time: number): number {
+    'use kernel';
+    return point.z - time;
+  }
+}
+
 test.for<[string, () => unknown]>([
   ['hooke: friction is missing', () => hooke({ stiffness: 1, damping: 0 } as never)],
   ['hooke: stiffness must be more than 0', () => hooke({ ...LAW, stiffness: 0 })],
@@ -51,6 +63,7 @@ test.for<[string, () => unknown]>([
   ['pairForce: give either cutoff or gap', () => pairForce({ cutoff: 1, gap: 0 }, nothing)],
   ['pairForce: state.age must be real', () => pairForce({ gap: 0, state: { age: f64 } }, nothing as never)],
   ['wall: shape must be a shape', () => wall({ shape: {} as never, contact: hooke(LAW) })],
+  ['wall: Tide has a valueAt', () => wall({ shape: new Union({ shapes: [BALL, new Tide()] }), contact: hooke(LAW) })],
   ['uniformGravity: acceleration must be a vec3', () => uniformGravity({ acceleration: 9.81 as never })],
   ['fill: max.z must be above min.z', () => fill({ ...REGION, max: vec3(4, 4, 0) })],
   ['grains, not 100000', () => fill({ ...REGION, count: 1e5 })],
