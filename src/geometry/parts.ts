@@ -37,14 +37,13 @@ export function faceOf(parts: Parts, key: number, point: Vec3, reach: number): F
   const isWhole = key === NEAREST || (meet && faceCountOf(parts) === 1);
   const owner = isWhole ? NEAREST : key % count;
   const ownKey = (key / count) | 0;
+  const [from, to] = meet || isWhole ? [0, count] : [owner, owner + 1];
   let othersHaveCreases = false;
-  for (let part = 0; !isWhole && part < count; part++) {
-    if (!meet && part !== owner) continue;
+  for (let part = from; !isWhole && part < to; part++) {
     const faces = parts.faceCount(part);
     if (part !== owner) othersHaveCreases ||= faces > 1;
     else if (ownKey >= faces || (meet && faces === 1)) return NO_FACE;
   }
-  const [from, to] = meet || isWhole ? [0, count] : [owner, owner + 1];
   let found = NO_FACE;
   let probe = point;
   // A probe stops short, since on a part's own edge its normal would not be defined.
