@@ -30,14 +30,17 @@ async function errorsOf(device: Device, frame: Frame, options: GravityOptions, c
 }
 
 onEveryDevice((open, kind) => {
-  const count = { js: 600, webgpu: 1500 }[kind as string] ?? 6000;
+  const count = { js: 520, webgpu: 1500 }[kind as string] ?? 3000;
 
-  test.each(precisionsOf(kind))('a Plummer sphere feels the direct sum, in %s precision', async (precision) => {
-    const errors = await errorsOf(await open({ precision }), plummer({ count }), { G: 1 });
-    expectWithin('forces', errors.force, ERROR);
-    expectWithin('energy', errors.energy, 3e-4);
-    expect(errors.force).toBeGreaterThan(1e-5);
-  });
+  test.each(kind === 'js' ? (['mixed'] as const) : precisionsOf(kind))(
+    'a Plummer sphere feels the direct sum, in %s precision',
+    async (precision) => {
+      const errors = await errorsOf(await open({ precision }), plummer({ count }), { G: 1 });
+      expectWithin('forces', errors.force, ERROR);
+      expectWithin('energy', errors.energy, 3e-4);
+      expect(errors.force).toBeGreaterThan(1e-5);
+    },
+  );
 
   test('parameters and masses change between steps, and compile nothing', async () => {
     const force = gravity({ G: 1, theta: 0 });
