@@ -113,11 +113,11 @@ test('turns a plane when its normal is assigned', () => {
 });
 
 test.for([
-  [() => new Sphere({ center: ORIGIN, radius: -1 }), 'new Sphere: radius must be finite and not negative, not -1'],
+  [() => new Sphere({ center: ORIGIN, radius: -1 }), 'Sphere: radius must be finite and not negative, not -1'],
   [() => new Sphere({ center: vec3(0, NaN, 0), radius: 1 }), 'center must be finite, not (0, NaN, 0)'],
-  [() => new Plane({ origin: ORIGIN, normal: ORIGIN }), 'new Plane: normal must not be zero'],
+  [() => new Plane({ origin: ORIGIN, normal: ORIGIN }), 'Plane: normal must not be zero'],
   [() => new Plane({ origin: ORIGIN }), "'normal' is missing"],
-  [() => new Box({ min: Y, max: X }), 'new Box: min.y (1) must be at most max.y (0)'],
+  [() => new Box({ min: Y, max: X }), 'Box: min.y (1) must be at most max.y (0)'],
   [() => new Cylinder({ center: X, axis: ORIGIN, radius: 1 }), 'axis must not be zero'],
   [() => new CappedCylinder({ start: X, end: X, radius: 1 }), 'start and end must differ'],
   [() => new Cone({ start: X, end: Y, startRadius: 1, endRadius: -1 }), 'endRadius must be'],
@@ -125,7 +125,7 @@ test.for([
   [() => new MultiPlane({ planes: [] }), 'planes must not be empty'],
   [() => new MultiPlane({ planes: [{ origin: X, normal: ORIGIN }] }), 'planes[0].normal must not be zero'],
   [() => new Frustum({ planes: [{ origin: X, normal: X }] }), 'Frustum.planes must be an array of 6'],
-  [() => new Union({ shapes: [] }), 'new Union: shapes must not be empty'],
+  [() => new Union({ shapes: [] }), 'Union: shapes must not be empty'],
   [() => new Moving({ shape: cube(1), amplitude: Z }), 'an amplitude or a swing needs a frequency'],
   [() => new Moving({ shape: cube(1), speed: Z }), "has no field 'speed'"],
 ])('refuses a shape that makes no sense (%#)', ([make, message]) => {

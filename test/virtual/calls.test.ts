@@ -54,6 +54,22 @@ const eachOwn = kernel({ all: input(Wind), points: input(vec3), winds: output(ve
 });
 
 onEveryDevice((open, kind) => {
+  test('code that was compiled for more classes gives the same bits', async () => {
+    const add = kernel({ winds: array(Wind, 2), sums: output(vec3) }, (i, { winds, sums }) => {
+      'use kernel';
+      const point = vec3(i, 1, 2).div(7);
+      sums[i] = winds[0].at(point).add(point);
+    });
+    const scaled = new Scaled({ inner: vortex(), factor: 0.3 });
+    const lastOf = async (...runs) => {
+      const device = await open();
+      const sums = device.buffer(vec3, 99);
+      for (const winds of runs) await device.run(add.over(99, { winds, sums }));
+      return sums.read();
+    };
+    expect(await lastOf([scaled, steady()], [scaled, scaled])).toEqual(await lastOf([scaled, scaled]));
+  });
+
   test('an argument runs the methods of its class', async () => {
     const device = await open();
     for (const wind of [vortex(), steady()]) expectNear(await samplerOf(device, wind)(), onHost(wind));

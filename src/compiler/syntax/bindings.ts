@@ -7,7 +7,7 @@ import { getMember, itemsOf, type Key, keysOf, referenceTo, setMember } from './
 import { toNumber } from './numbers.ts';
 import { lowerChoice } from './regions.ts';
 import { assumeSet, unsetOf, whenUnset } from './unset.ts';
-import { type Cell, type Environment, type KernelValue, UNDEFINED } from './values.ts';
+import { type Cell, type Environment, type KernelValue, UNDEFINED, settled } from './values.ts';
 
 /** Something to assign to, whose object and key have been worked out once. */
 export interface Place {
@@ -134,11 +134,6 @@ export function bindPattern(
         return declareLocal(context, pattern.name, mode === 'declare' ? settled(value) : value);
     }
   });
-}
-
-/** A product that is given a name is rounded there, and fuses with no later sum. */
-function settled(value: KernelValue): KernelValue {
-  return value.kind === 'scalar' && value.product ? { ...value, product: undefined } : value;
 }
 
 function findLocal(context: Context, name: string): Cell | undefined {

@@ -11,7 +11,7 @@ import { type Implementation, noObject } from '../../data/objects.ts';
 import { isClassSchema, type Method, type Schema, schemaName } from '../../data/schema.ts';
 import { KernelError, locationOf, UNCAPTURED_ADVICE } from '../diagnostic.ts';
 import type { Binding, Value } from '../ir.ts';
-import { readCell } from './cells.ts';
+import { createAggregate, readCell } from './cells.ts';
 import { type Context, Unreachable } from './context.ts';
 import { lowerChoice } from './regions.ts';
 import { unsetOf } from './unset.ts';
@@ -23,6 +23,7 @@ import {
   type ObjectValue,
   type Reference,
   scalar,
+  settled,
   typeOf,
   UNDEFINED,
 } from './values.ts';
@@ -147,12 +148,19 @@ function callMethod(context: Context, self: ObjectValue, key: string, args: read
   const result = context.call(known(body), args, self);
   const wanted = self.schema.methods[key].result;
   if (!wanted) return UNDEFINED;
-  if (conforms(context, result, wanted) && !unsetOf(result)) return result;
+  if (conforms(context, result, wanted) && !unsetOf(result)) return rounded(context, result);
   throw new KernelError(
     locationOf(capture),
     `${name}.${key} must give ${schemaName(wanted)}, and gives ${unsetOf(result) ? 'nothing on some path' : kindOf(result)}`,
     `Its signature is in ${self.schema.name}.`,
   );
+}
+
+/** A product fuses with no sum outside its method, so a direct call and a branch on the class give the same bits. */
+function rounded(context: Context, value: KernelValue): KernelValue {
+  if (value.kind !== 'aggregate') return settled(value);
+  const parts = Array.from(value.cells, ([key, cell]) => [key, rounded(context, readCell(context, cell))] as const);
+  return createAggregate(context, value.prototype, parts);
 }
 
 function nameOf(argument: Schema | Method): string {

@@ -198,3 +198,8 @@ export function kindOf(value: KernelValue): string {
   if (value.kind === 'aggregate' && !isPlain(value)) return `a ${value.prototype.constructor.name.toLowerCase()}`;
   return typeOf(value) === 'object' ? 'an object' : `a ${typeOf(value)}`;
 }
+
+/** A product that is given a name is rounded there, and fuses with no later sum. */
+export function settled(value: KernelValue): KernelValue {
+  return value.kind === 'scalar' && value.product ? { ...value, product: undefined } : value;
+}

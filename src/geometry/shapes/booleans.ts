@@ -6,7 +6,7 @@ import type { Face, Separation } from '../face.ts';
 import { ImplicitFunction, type Shape, type ShapeClass } from '../implicit-function.ts';
 import { faceCountOf, faceOf, type Parts } from '../parts.ts';
 import { composite, type Given } from './bases.ts';
-import { demand } from './checks.ts';
+import { demand, keepChecking } from './checks.ts';
 
 const several = { shapes: list(ImplicitFunction) };
 
@@ -34,7 +34,9 @@ function combination(isUnion: boolean): ShapeClass<typeof several> {
   return class Combination extends composite(several) {
     constructor(fields: Given<typeof several>) {
       super(fields);
-      demand(this, this.shapes.length > 0, 'shapes must not be empty');
+      keepChecking(this, () => {
+        demand(this, this.shapes.length > 0, 'shapes must not be empty');
+      });
     }
 
     override valueAt(point: Vec3, time: number): number {

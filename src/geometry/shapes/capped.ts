@@ -5,7 +5,7 @@ import { type Vec2, type Vec3, vec2, vec3 } from '../../data/vector.ts';
 import { type Face, NEAREST, restingFace, type Separation } from '../face.ts';
 import type { Shape, ShapeClass } from '../implicit-function.ts';
 import { type Given, primitive } from './bases.ts';
-import { demand, requireFinite, requireLength } from './checks.ts';
+import { demand, keepChecking, requireFinite, requireLength } from './checks.ts';
 import { inSpace, meridianOf } from './meridian.ts';
 
 const ends = { start: vec3, end: vec3 };
@@ -21,8 +21,10 @@ function capped<const F extends Fields & typeof ends>(fields: F): ShapeClass<F, 
   abstract class Base extends primitive(fields as typeof ends) {
     constructor(given: Given<typeof ends>) {
       super(given);
-      requireFinite(this, { start: this.start, end: this.end });
-      demand(this, this.end.sub(this.start).length() > 0, 'start and end must differ');
+      keepChecking(this, () => {
+        requireFinite(this, { start: this.start, end: this.end });
+        demand(this, this.end.sub(this.start).length() > 0, 'start and end must differ');
+      });
     }
 
     abstract radii(): Vec2;
@@ -49,7 +51,9 @@ function capped<const F extends Fields & typeof ends>(fields: F): ShapeClass<F, 
 export class CappedCylinder extends capped(cylinder) {
   constructor(fields: Given<typeof cylinder>) {
     super(fields);
-    requireLength(this, 'radius', this.radius);
+    keepChecking(this, () => {
+      requireLength(this, 'radius', this.radius);
+    });
   }
 
   override radii(): Vec2 {
@@ -62,8 +66,10 @@ export class CappedCylinder extends capped(cylinder) {
 export class Cone extends capped(cone) {
   constructor(fields: Given<typeof cone>) {
     super(fields);
-    requireLength(this, 'startRadius', this.startRadius);
-    requireLength(this, 'endRadius', this.endRadius);
+    keepChecking(this, () => {
+      requireLength(this, 'startRadius', this.startRadius);
+      requireLength(this, 'endRadius', this.endRadius);
+    });
   }
 
   override radii(): Vec2 {

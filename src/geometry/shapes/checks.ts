@@ -1,9 +1,22 @@
-/** What a shape's constructor asks of its fields, beyond their types. */
+/** What a shape asks of its fields, beyond their types. */
 
 import type { Vec3 } from '../../data/vector.ts';
 
+const checks = new WeakMap<object, (() => void)[]>();
+
+/** Runs `check` now, and at each `checkAgain`. */
+export function keepChecking(shape: object, check: () => void): void {
+  check();
+  checks.set(shape, [...(checks.get(shape) ?? []), check]);
+}
+
+/** For a shape whose fields may have been assigned to. It leaves out the shapes inside. */
+export function checkAgain(shape: object): void {
+  for (const check of checks.get(shape) ?? []) check();
+}
+
 export function demand(shape: object, holds: boolean, complaint: string): void {
-  if (!holds) throw new RangeError(`new ${shape.constructor.name}: ${complaint}`);
+  if (!holds) throw new RangeError(`${shape.constructor.name}: ${complaint}`);
 }
 
 export function requireLength(shape: object, name: string, length: number): void {

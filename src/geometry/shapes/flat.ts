@@ -6,7 +6,7 @@ import { type Face, NEAREST, restingFace, type Separation, unitAlong } from '../
 import { separationFromHalfSpaces } from '../half-spaces.ts';
 import type { Shape, ShapeClass } from '../implicit-function.ts';
 import { type Given, primitive } from './bases.ts';
-import { demand, requireDirection, requireFinite } from './checks.ts';
+import { demand, keepChecking, requireDirection, requireFinite } from './checks.ts';
 
 const Side = struct({ origin: vec3, normal: vec3 });
 type Side = Value<typeof Side>;
@@ -29,8 +29,10 @@ export class Plane extends (primitive(plane) as ShapeClass<typeof plane, Turnabl
     if (!fields?.normal) throw new TypeError("new Plane takes { origin, normal }, and 'normal' is missing");
     const { normal, ...others } = fields;
     super({ ...others, direction: normal });
-    requireFinite(this, { origin: this.origin });
-    requireDirection(this, 'normal', this.direction);
+    keepChecking(this, () => {
+      requireFinite(this, { origin: this.origin });
+      requireDirection(this, 'normal', this.direction);
+    });
   }
 
   override value(point: Vec3): number {
@@ -62,10 +64,12 @@ Object.defineProperty(Plane.prototype, 'normal', {
 export class Box extends primitive(box) {
   constructor(fields: Given<typeof box>) {
     super(fields);
-    for (const axis of ['x', 'y', 'z'] as const) {
-      const [min, max] = [this.min[axis], this.max[axis]];
-      demand(this, max - min >= 0, `min.${axis} (${min}) must be at most max.${axis} (${max})`);
-    }
+    keepChecking(this, () => {
+      for (const axis of ['x', 'y', 'z'] as const) {
+        const [min, max] = [this.min[axis], this.max[axis]];
+        demand(this, max - min >= 0, `min.${axis} (${min}) must be at most max.${axis} (${max})`);
+      }
+    });
   }
 
   override separation(point: Vec3): Separation {
@@ -99,11 +103,13 @@ function bounded<const F extends Fields>(fields: F): ShapeClass<F> {
   return class Polyhedron extends primitive(fields as unknown as typeof polyhedron) {
     constructor(given: Given<typeof polyhedron>) {
       super(given);
-      demand(this, this.planes.length > 0, 'planes must not be empty');
-      for (const [k, { origin, normal }] of this.planes.entries()) {
-        requireFinite(this, { [`planes[${k}].origin`]: origin });
-        requireDirection(this, `planes[${k}].normal`, normal);
-      }
+      keepChecking(this, () => {
+        demand(this, this.planes.length > 0, 'planes must not be empty');
+        for (const [k, { origin, normal }] of this.planes.entries()) {
+          requireFinite(this, { [`planes[${k}].origin`]: origin });
+          requireDirection(this, `planes[${k}].normal`, normal);
+        }
+      });
     }
 
     override value(point: Vec3): number {

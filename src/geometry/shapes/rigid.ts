@@ -8,7 +8,7 @@ import { type Wide, wideProduct } from '../../math/wide.ts';
 import type { Face, Separation } from '../face.ts';
 import { ImplicitFunction, type Shape, type ShapeClass } from '../implicit-function.ts';
 import { composite, type Given } from './bases.ts';
-import { demand, requireFinite, requireLength } from './checks.ts';
+import { demand, keepChecking, requireFinite, requireLength } from './checks.ts';
 
 /** Where a shape is at one moment, and how it moves: it is turned about `pivot`, which then goes to `center`. */
 export interface Pose {
@@ -35,8 +35,10 @@ function rigid<const F extends Fields>(optional: F): ShapeClass<typeof held & F,
       const fields: Record<string, unknown> = { ...given };
       for (const [name, schema] of Object.entries(optional)) fields[name] ??= schema === vec3 ? ZERO : 0;
       super(fields as typeof given);
-      for (const [name, schema] of Object.entries(optional))
-        if (schema === vec3) requireFinite(this, { [name]: Reflect.get(this, name) as Vec3 });
+      keepChecking(this, () => {
+        for (const [name, schema] of Object.entries(optional))
+          if (schema === vec3) requireFinite(this, { [name]: Reflect.get(this, name) as Vec3 });
+      });
     }
 
     abstract poseAt(time: number): Pose;
@@ -98,9 +100,11 @@ export class Transformed extends rigid(placing) {
 export class Moving extends rigid(motion) {
   constructor(fields: Given<typeof held> & Partial<Given<typeof motion>>) {
     super(fields as Required<typeof fields>);
-    requireLength(this, 'frequency', this.frequency);
-    const oscillates = this.amplitude.length() + this.swing.length() > 0;
-    demand(this, this.frequency > 0 || !oscillates, 'an amplitude or a swing needs a frequency');
+    keepChecking(this, () => {
+      requireLength(this, 'frequency', this.frequency);
+      const oscillates = this.amplitude.length() + this.swing.length() > 0;
+      demand(this, this.frequency > 0 || !oscillates, 'an amplitude or a swing needs a frequency');
+    });
   }
 
   override poseAt(time: number): Pose {

@@ -4,7 +4,7 @@ import { real } from '../../data/schema.ts';
 import { type Vec3, vec2, vec3 } from '../../data/vector.ts';
 import type { Separation } from '../face.ts';
 import { type Given, primitive } from './bases.ts';
-import { demand, requireDirection, requireFinite, requireLength } from './checks.ts';
+import { demand, keepChecking, requireDirection, requireFinite, requireLength } from './checks.ts';
 import { directionOf, inSpace, meridianOf } from './meridian.ts';
 
 const sphere = { center: vec3, radius: real };
@@ -16,8 +16,10 @@ const torus = { center: vec3, axis: vec3, majorRadius: real, minorRadius: real }
 export class Sphere extends primitive(sphere) {
   constructor(fields: Given<typeof sphere>) {
     super(fields);
-    requireFinite(this, { center: this.center });
-    requireLength(this, 'radius', this.radius);
+    keepChecking(this, () => {
+      requireFinite(this, { center: this.center });
+      requireLength(this, 'radius', this.radius);
+    });
   }
 
   override value(point: Vec3): number {
@@ -42,9 +44,11 @@ export class Sphere extends primitive(sphere) {
 export class Cylinder extends primitive(cylinder) {
   constructor(fields: Given<typeof cylinder>) {
     super(fields);
-    requireFinite(this, { center: this.center });
-    requireDirection(this, 'axis', this.axis);
-    requireLength(this, 'radius', this.radius);
+    keepChecking(this, () => {
+      requireFinite(this, { center: this.center });
+      requireDirection(this, 'axis', this.axis);
+      requireLength(this, 'radius', this.radius);
+    });
   }
 
   override value(point: Vec3): number {
@@ -70,8 +74,10 @@ export class Cylinder extends primitive(cylinder) {
 export class Capsule extends primitive(capsule) {
   constructor(fields: Given<typeof capsule>) {
     super(fields);
-    requireFinite(this, { start: this.start, end: this.end });
-    requireLength(this, 'radius', this.radius);
+    keepChecking(this, () => {
+      requireFinite(this, { start: this.start, end: this.end });
+      requireLength(this, 'radius', this.radius);
+    });
   }
 
   override separation(point: Vec3): Separation {
@@ -88,11 +94,13 @@ export class Capsule extends primitive(capsule) {
 export class Torus extends primitive(torus) {
   constructor(fields: Given<typeof torus>) {
     super(fields);
-    requireFinite(this, { center: this.center });
-    requireDirection(this, 'axis', this.axis);
-    requireLength(this, 'majorRadius', this.majorRadius);
-    requireLength(this, 'minorRadius', this.minorRadius);
-    demand(this, this.minorRadius <= this.majorRadius, 'minorRadius must not be more than majorRadius');
+    keepChecking(this, () => {
+      requireFinite(this, { center: this.center });
+      requireDirection(this, 'axis', this.axis);
+      requireLength(this, 'majorRadius', this.majorRadius);
+      requireLength(this, 'minorRadius', this.minorRadius);
+      demand(this, this.minorRadius <= this.majorRadius, 'minorRadius must not be more than majorRadius');
+    });
   }
 
   override separation(point: Vec3): Separation {

@@ -85,7 +85,8 @@ export interface Solver {
 export interface BoundWall {
   readonly contact: BoundPairForce;
   readonly Shape: Schema;
-  readonly shape: object;
+  /** It throws if the shape's fields have been spoilt. */
+  readonly shape: () => object;
   readonly nears: Interaction['nears'];
   /** Its effects as the wall of this index, whose law has this key in a history. */
   readonly touching: (index: number, key: string) => Interaction['touch'];

@@ -2,6 +2,7 @@
 
 import { createColumns, packValue } from '../../data/columns.ts';
 import { layoutOf } from '../../data/layout.ts';
+import { isTarget } from '../../data/objects.ts';
 import {
   type Fields,
   real,
@@ -177,7 +178,7 @@ function ofWall({ contact, Shape, shape, nears, touching }: BoundWall, index: nu
     externalTraits: traits,
     wallStates: State ? { [key]: State } : {},
     Parameters: struct({ shape: Shape, range: real, law: Parameters }),
-    values: () => ({ shape, range: gap ?? cutoff, law: checked(Parameters, values()) }) as never,
+    values: () => ({ shape: shape(), range: gap ?? cutoff, law: checked(Parameters, values()) }) as never,
     touch: touching(index, key),
     nears,
   };
@@ -228,10 +229,11 @@ function checked(schema: Schema, values: unknown): unknown {
   return values;
 }
 
-/** Left to run, it would be blamed on a particle. */
-function refuseNaN(value: unknown, name: string): void {
+/** Left to run, it would be blamed on a particle. An object of an interface goes to `meet` instead. */
+export function refuseNaN(value: unknown, name: string, meet?: (target: object) => unknown): void {
   if (Number.isNaN(value)) throw new TypeError(`${name} is NaN`);
   if (typeof value !== 'object' || value === null) return;
+  if (isTarget(value)) return void meet?.(value);
   for (const [key, part] of Object.entries(value))
-    refuseNaN(part, /^\d/.test(key) ? `${name}[${key}]` : `${name}.${key}`);
+    refuseNaN(part, /^\d/.test(key) ? `${name}[${key}]` : `${name}.${key}`, meet);
 }

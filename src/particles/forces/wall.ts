@@ -5,12 +5,13 @@ import { implementationOf } from '../../data/objects.ts';
 import { real } from '../../data/schema.ts';
 import { NEAREST } from '../../geometry/face.ts';
 import { ImplicitFunction, type Shape } from '../../geometry/implicit-function.ts';
+import { checkAgain } from '../../geometry/shapes/checks.ts';
 import { forEachFace } from '../../geometry/touch.ts';
 import { ZERO } from '../../tiles/space.ts';
 import { check, has } from '../options.ts';
 import { type Grain, wallContactOf } from './contact.ts';
 import type { BoundForce, BoundPairForce, BoundWall, Force, PairResult } from './force.ts';
-import type { Interaction, WallEffect, WallVisit } from './interaction.ts';
+import { type Interaction, refuseNaN, type WallEffect, type WallVisit } from './interaction.ts';
 import type { Fold } from './pair-effect.ts';
 
 export interface WallOptions {
@@ -41,13 +42,16 @@ const Options = v.strictObject({
  */
 export function wall(options: WallOptions): Wall {
   const { shape, contact } = check(Options, options, 'wall') as WallOptions;
-  requireMovingFaces(shape);
+  requireSound(shape);
   const bindTo = (law: BoundForce): BoundWall => {
     if (law.kind !== 'pair') throw new TypeError('wall: contact must be a pair force, such as hooke(...)');
     return {
       contact: law,
       Shape: ImplicitFunction,
-      shape,
+      shape: () => {
+        requireSound(shape);
+        return shape;
+      },
       nears: nearing(law),
       touching: (index, key) => touching(law, index, key),
     };
@@ -67,20 +71,25 @@ function nearing({ gap }: BoundPairForce): Interaction['nears'] {
   };
 }
 
-/** The default `face` takes no account of time, so such a wall would be drawn moving and would act as if at rest. */
-function requireMovingFaces(whole: ImplicitFunction): void {
+/** A shape that an assignment has spoilt has no surface, so grains would pass through it unnoticed. */
+function requireSound(whole: ImplicitFunction): void {
   const { valueAt, face } = ImplicitFunction.methods;
   const parts = new Set([ImplicitFunction.of(whole)]);
   for (const part of parts) {
+    const { name } = part.constructor;
+    // The default `face` takes no account of time, so such a wall would be drawn moving and would act as if at rest.
     if (part.valueAt !== valueAt.default && part.face === face.default) {
       throw new TypeError(
-        `wall: ${part.constructor.name} has a valueAt of its own, but a wall meets grains through \`face\`. Write that too, or put a shape at rest in a Moving`,
+        `wall: ${name} has a valueAt of its own, but a wall meets grains through \`face\`. Write that too, or put a shape at rest in a Moving`,
       );
     }
-    for (const held of Object.keys(implementationOf(part)?.fields.fields ?? {}).flatMap((key) =>
-      Reflect.get(part, key),
-    ))
-      if (v.is(shape, held)) parts.add(ImplicitFunction.of(held as never));
+    for (const key of Object.keys(implementationOf(part)?.fields.fields ?? {}))
+      refuseNaN(
+        Reflect.get(part, key),
+        `wall: ${name}.${key}`,
+        (held) => v.is(shape, held) && parts.add(ImplicitFunction.of(held)),
+      );
+    checkAgain(part);
   }
 }
 

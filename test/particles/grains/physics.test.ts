@@ -21,7 +21,11 @@ onEveryDevice((open, kind) => {
     const simulation = await start(await open(), particles, [], { walls: [floor], timestep: 2e-5 });
     (simulation.walls[0].shape as Plane).origin = vec3(0, 0, 0.11);
     expectWithin('push', (await simulation.read('force'))[2] / (1e4 * 0.1 + 32.09) - 1, 1e-4);
-    (floor.shape as Plane).origin = vec3(0, 0, 0);
+    (floor.shape as Plane).origin = vec3(Number.NaN, 0, 0);
+    await expect(simulation.step(1)).rejects.toThrow('wall: Plane.origin.x is NaN');
+    Object.assign(floor.shape, { origin: vec3(0, 0, 0), normal: vec3(0, 0, 0) });
+    await expect(simulation.step(1)).rejects.toThrow('Plane: normal must not be zero');
+    Object.assign(floor.shape, { normal: vec3(0, 0, 1) });
     await simulation.step(2500);
     expectWithin('rebound', (await simulation.read('velocity'))[2] / 0.6 - 1, 1e-3);
   });
@@ -113,7 +117,7 @@ onEveryDevice((open, kind) => {
     const walls = [wall({ shape: new Complement({ shape: new Box({ min, max }) }), contact })];
     const particles = fill({ min, max, radius: [0.3, 0.5], density: 2, count: 100 });
     const simulation = await start(await open(), particles, [contact, tilted(0)], { walls, timestep: 0.002 });
-    await simulation.step(kind === 'webgpu' ? 5000 : 10_000);
+    await simulation.step(10_000);
     const [position, radius] = [await simulation.read('position'), await simulation.read('radius')];
     for (const [k, at] of position.entries())
       expect(Math.min(at, k % 3 < 2 ? 4 - at : at)).toBeGreaterThan(0.9 * radius[Math.floor(k / 3)]);
