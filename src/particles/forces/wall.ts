@@ -87,7 +87,7 @@ function requireSound(whole: ImplicitFunction): void {
       refuseNaN(
         Reflect.get(part, key),
         `wall: ${name}.${key}`,
-        (held) => v.is(shape, held) && parts.add(ImplicitFunction.of(held)),
+        (held) => v.is(shape, held) && parts.add(ImplicitFunction.of(held as never)),
       );
     checkAgain(part);
   }
