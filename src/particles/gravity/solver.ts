@@ -2,7 +2,7 @@
 
 import { mostNodesFor } from '../../collections/octree/nodes.ts';
 import { Workspace } from '../../collections/steps/workspace.ts';
-import { output } from '../../data/access.ts';
+import { input, output, scatter } from '../../data/access.ts';
 import type { DeviceBuffer } from '../../data/buffer.ts';
 import { i32, real } from '../../data/schema.ts';
 import { vec3 } from '../../data/vector.ts';
@@ -12,7 +12,7 @@ import { type Program, sequence } from '../../program/program.ts';
 import type { Solver } from '../forces/force.ts';
 import { onBodies, onTiles } from './backends.ts';
 import type { GravityParameters } from './gravity.ts';
-import { buildTree, Node, Source } from './moments.ts';
+import { between, buildTree, Node, Source } from './moments.ts';
 import { GROUP } from './opening.ts';
 import { chooseScales, rescale, Scales, survey, Tally } from './scales.ts';
 import { walksFor } from './walk.ts';
@@ -25,6 +25,24 @@ const plantStump = kernel({ nodes: output(Node), total: i32 }, (k, { nodes, tota
   'use kernel';
   const root = nodes[k];
   [root.from, root.to, root.down, root.skip, root.size] = [0, total, 0, 0, Infinity];
+});
+
+/**
+ * Bodies at one point all take the acceleration of the first. Each group has an error of its own, which would part them
+ * by a hair, and with no softening they would then fling each other away.
+ */
+const unite = kernel({ sources: input(Source), accelerations: scatter(vec3) }, (k, { sources, accelerations }) => {
+  'use kernel';
+  let [first, stride]: number[] = [k, 1];
+  while (stride > 0) {
+    const coincides =
+      first >= stride &&
+      between(sources[first - stride], sources[k])
+        .abs()
+        .sum() === 0;
+    [first, stride] = coincides ? [first - stride, stride << 1] : [first, stride >> 1];
+  }
+  if (first < k) accelerations[sources[k].index] = accelerations[sources[first].index];
 });
 
 const walks = new WeakMap<Device, ReturnType<typeof walksFor>>();
@@ -62,8 +80,8 @@ export class GravitySolver implements Solver {
   }
 
   addForces(common: object): Program {
-    const { gather, scatter } = (this.space.device.kind === 'webgpu' ? onBodies : onTiles)(common as never, this.all());
-    return sequence(gather, this.solve(this.held.theta === 0), scatter);
+    const trip = (this.space.device.kind === 'webgpu' ? onBodies : onTiles)(common as never, this.all());
+    return sequence(trip.gather, this.solve(this.held.theta === 0), trip.scatter);
   }
 
   async energy(): Promise<number> {
@@ -82,12 +100,14 @@ export class GravitySolver implements Solver {
   /** From the sources, which it rescales and sorts, to the accelerations. */
   private solve(directly: boolean): Program {
     const all = this.all();
+    const tree = directly ? undefined : this.tree;
     return sequence(
       survey.over(all.total, all),
       chooseScales.over(1, all),
       rescale.over(all.total, all),
-      this.tree && !directly ? this.tree : plantStump.over(1, all),
+      tree ?? plantStump.over(1, all),
       this.walks.accelerate(all),
+      ...(tree ? [unite.over(all.total, all)] : []),
     );
   }
 

@@ -87,6 +87,15 @@ onEveryDevice((open, kind) => {
     expectWithin('energy', errors.energy, 3e-4);
   });
 
+  test('coincident bodies fall as one, with no softening', async () => {
+    const frame = frameOf([...Array(200).fill([0.25, 0.5, -0.125]).flat(), ...starsAt(600)]);
+    const simulation = await start(await open(), frame, [gravity({ G: 1e-3 })]);
+    await simulation.step(2);
+    const places = (await simulation.read('position')).subarray(0, 3 * 200);
+    expect(new Set(places).size).toBe(3);
+    expect(places[0]).not.toBe(0.25);
+  });
+
   test('two galaxies in SI units keep their digits, however far apart', async () => {
     const stars = starsAt(count).map((x, k) => 1e19 * x + (k % 6 === 0 ? 1e27 : 0));
     const errors = await errorsOf(await open(), frameOf(stars, Array(count).fill(2e30)), { G: 6.674e-11 });
