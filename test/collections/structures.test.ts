@@ -156,6 +156,27 @@ onEveryDevice((open) => {
     expect([...(await evens.tile(0).read())[0]]).toEqual(Array.from({ length: 50 }, (_, k) => 100 - 2 * k));
   });
 
+  test('a loop over a list meets what it pushes, and a visit may change its Z-order map', async () => {
+    const Both = struct({ list: arrayList(i32, 16), grid: zOrderMap(2, i32, 8) });
+    const change = kernel({ both: inOut(Both) }, (i, { both }) => {
+      'use kernel';
+      const { list, grid } = both[i];
+      for (const item of list) if (item < 4) list.push(item + 1);
+      grid.forEach((value, cell) => {
+        list.push(value);
+        if (value === 11) grid.insert({ x: 0, y: 0 }, 0);
+        if (value >= 20) grid.delete(cell);
+      });
+    });
+    const grid = [11, 12, 20, 21, 30, 40].map((value) => [{ x: Math.floor(value / 10), y: 0 }, value] as const);
+    const device = await open();
+    const both = device.buffer(Both, [{ list: [1], grid }]);
+    await device.run(change.over(1, { both }));
+    const [found] = await both.read();
+    expect([...found.list]).toEqual([1, 2, 3, 4, 11, 12, 20, 30, 40]);
+    expect([...found.grid].map(([, value]) => value)).toEqual([0, 11, 12]);
+  });
+
   test('each invocation can own a collection, look into one that is passed by value, and have it copied', async () => {
     const [Path, Steps] = [arrayList(vec3, 100), hashMap(i32, vec3, 3)];
     const walk = kernel({ paths: inOut(Path), steps: Steps }, (i, { paths, steps }) => {

@@ -12,7 +12,7 @@ import {
   type Value,
 } from '../../data/schema.ts';
 import { checkerOf, defineCollection, requireParts } from './define.ts';
-import { checkedIndex, countOf, type Named, outOfRoom } from './room.ts';
+import { checkedIndex, countOf, itemsOf, type Named, outOfRoom } from './room.ts';
 
 export interface ReadonlyArena<T> extends Iterable<T>, Named {
   /** How many items are allocated, which is the offset of the next block. */
@@ -104,7 +104,7 @@ export function arena<S extends Schema>(item: S, capacity: number): ArenaSchema<
     methods: { ...alone, reset },
     sharedMethods: allocating(takeShared),
     settling: { phases: [{ parts: 1, run: commit }] },
-    list: (self: Self) => self.items.slice(0, self.used),
+    list: (self: Self) => itemsOf(self, at),
     add: (self, entry, name) => set(self, alone.allocate(self), checked(entry, name)),
   });
 }

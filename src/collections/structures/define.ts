@@ -12,7 +12,7 @@ export interface Design<Self> extends Pick<Behaviour, 'getters' | 'methods' | 's
   readonly fields: Fields;
   readonly settling: Settling<Self>;
   /** On the host: what iterating gives. */
-  list(self: Self): unknown[];
+  list(self: Self): Iterable<unknown>;
   /** On the host: adds one of the contents that it is filled from. `name` is for an error. */
   add(self: Self, entry: unknown, name: () => string): void;
 }
@@ -27,10 +27,10 @@ export function defineCollection<F extends Faces, Self>(design: Design<Self>, ex
     toString: () => name,
     [Symbol.toStringTag]: name,
     [Symbol.iterator](this: Self): Iterator<unknown> {
-      return design.list(this).values();
+      return design.list(this)[Symbol.iterator]();
     },
     [Symbol.for('nodejs.util.inspect.custom')](this: Self): unknown[] {
-      return design.list(this);
+      return [...design.list(this)];
     },
   };
   for (const [key, getter] of Object.entries(getters)) Object.defineProperty(prototype, key, { get: asMethod(getter) });

@@ -29,3 +29,11 @@ export function countOf(self: { readonly used: number }): number {
   'use kernel';
   return self.used;
 }
+
+/** On the host: as with an array, a loop over these sees the changes that it makes. */
+export function* itemsOf<Self extends { readonly used: number }>(
+  self: Self,
+  at: (self: Self, index: number) => unknown,
+): Iterable<unknown> {
+  for (let index = 0; index < self.used; index++) yield at(self, index);
+}

@@ -13,7 +13,7 @@ import {
 } from '../../data/schema.ts';
 import { type Appended, appending, clear } from './appends.ts';
 import { checkerOf, defineCollection, requireParts } from './define.ts';
-import { checkedIndex, countOf, type Named, outOfRoom } from './room.ts';
+import { checkedIndex, countOf, itemsOf, type Named, outOfRoom } from './room.ts';
 
 export interface ReadonlySequence<T> extends Iterable<T>, Named {
   readonly length: number;
@@ -145,7 +145,7 @@ function sequenceOf(
     },
     sharedMethods: { push: append, tryPush: tryAppend },
     settling,
-    list: (self) => Array.from({ length: self.used }, (_, index) => at(self, index)),
+    list: (self) => itemsOf(self, at),
     add: (self, entry, name) => push(self, checked(entry, name)),
   });
 }

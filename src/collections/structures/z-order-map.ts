@@ -128,8 +128,8 @@ export function zOrderMap<D extends 2 | 3, V extends Schema>(
   };
   const forEach = (self: Self, visit: Visit): void => {
     'use kernel';
-    for (let index = 0; index < self.used; index++)
-      visit(self.items[index].value, cellOf(decode(self.items[index].code)));
+    for (let index = 0; index < self.used; )
+      index = visitCell(self, index, cellOf(decode(self.items[index].code)), visit);
   };
   const forEachIn = (self: Self, min: Cell2, max: Cell2, visit: Visit): void => {
     'use kernel';
@@ -141,7 +141,7 @@ export function zOrderMap<D extends 2 | 3, V extends Schema>(
     while (index < self.used && precedes(self.items[index].code, end, true)) {
       const place = decode(self.items[index].code);
       const apart = place.reduce((bits, at, axis) => bits | (at ^ Math.max(low[axis], Math.min(at, high[axis]))), 0);
-      if (apart === 0) visit(self.items[index++].value, cellOf(place));
+      if (apart === 0) index = visitCell(self, index, cellOf(place), visit);
       else {
         const within = (1 << (31 - Math.clz32(apart))) - 1;
         index = seek(self, index + 1, encode(place.map((at) => at | within)), true);
@@ -245,6 +245,20 @@ function gridOf(dimensions: 2 | 3) {
       return axes.map((axis) => cell[axis] | 0);
     },
   };
+}
+
+/** Visits the cell whose entries start at `first`, and gives the index after them. A visit may insert and delete. */
+function visitCell(self: Self, first: number, cell: Cell2, visit: Visit): number {
+  'use kernel';
+  const { high, low } = self.items[first].code;
+  const isHere = (index: number): boolean =>
+    index >= 0 && index < self.used && self.items[index].code.high === high && self.items[index].code.low === low;
+  let [from, seen] = [first, 0];
+  do {
+    visit(self.items[from + seen++].value, cell);
+    if (!isHere(from) || isHere(from - 1)) from = seek(self, 0, { high, low }, false);
+  } while (isHere(from + seen));
+  return isHere(from + seen - 1) ? from + seen : seek(self, from, { high, low }, true);
 }
 
 function precedes(a: Morton, b: Morton, orEquals: boolean): boolean {

@@ -64,13 +64,17 @@ export function lowerLoop(context: Context, build: (region: Region) => void): bo
   return region.brokenAt !== undefined || context.stale;
 }
 
-/** Runs `body` for each index below `count`. It gives whether control reaches its end. */
-export function countTo(context: Context, count: Value, body: (index: Value, exit: Region) => boolean): boolean {
+/** Runs `body` for each index below `count`, which a function gives anew in each turn. Gives whether control reaches its end. */
+export function countTo(
+  context: Context,
+  count: Value | (() => Value),
+  body: (index: Value, exit: Region) => boolean,
+): boolean {
   const { builder } = context;
   const counter = builder.declare(builder.constant('i32', 0));
   return lowerLoop(context, (exit) => {
     const index = builder.get(counter);
-    leaveUnless(context, builder.operation('less', index, count), exit);
+    leaveUnless(context, builder.operation('less', index, typeof count === 'function' ? count() : count), exit);
     if (!body(index, exit)) return;
     builder.set(counter, builder.operation('add', index, 1));
     builder.emit({ kind: 'poll' });

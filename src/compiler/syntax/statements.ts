@@ -1,6 +1,7 @@
 /** Lowers statements. Each function gives whether control can reach the statement's end. */
 
 import type * as Syntax from 'estree';
+import type { CollectionSchema } from '../../data/collection.ts';
 import type { Site, Value } from '../ir.ts';
 import { applyOperator } from './arithmetic.ts';
 import { bindPattern, declareLocal } from './bindings.ts';
@@ -159,8 +160,17 @@ function executeForOf(context: Context, node: Syntax.ForOfStatement, labels: rea
     const steps = Array.from({ length: context.at(right, () => fixedLength(context, list, name)) }, (_, k) => k);
     return lowerBlock(context, (exit) => steps.every((k) => context.along(`#${k}`, () => iterate(known(k), exit))));
   }
-  const length = toInt32(context, toNumber(context, getMember(context, list, 'length', name)));
-  return countTo(context, length, (index, exit) => iterate(scalar(index), exit));
+  if (holdsCollection(list) && !(list.node.schema as CollectionSchema).behaviour.getters.length) {
+    context.at(right, () =>
+      context.refuse(
+        `kernels cannot use for…of on ${name}`,
+        'Visit a map with forEach, and keep the handles of a pool in a list.',
+      ),
+    );
+  }
+  const length = (): Value => toInt32(context, toNumber(context, getMember(context, list, 'length', name)));
+  // As with an array, the loop meets what its body adds to a collection.
+  return countTo(context, holdsCollection(list) ? length : length(), (index, exit) => iterate(scalar(index), exit));
 }
 
 /** Finds the number of the case to start at. Each case then runs if that number is at most its own. */
