@@ -14,6 +14,7 @@ import {
   vec3,
 } from 'tilework';
 import { forEachWithin, nearest, Octree, octree, Quadtree, quadtree } from 'tilework/collections';
+import { copyBetweenTiles, createTiles, local, localInput, vertex } from 'tilework/tiles';
 import { expect, test } from 'vitest';
 import { hilbertCode } from '#src/collections/octree/hilbert';
 import { onEveryDevice } from '../support/devices.ts';
@@ -142,6 +143,23 @@ onEveryDevice(
         return JSON.stringify([found, rows]);
       });
       expect((await results[0]) === (await results[1])).toBe(true);
+    });
+
+    test("a tree of one tile's points is copied to another, whose vertex queries it", async () => {
+      const [device, cloud] = [await open(), onGrid(200, 3, 10, 50)];
+      const tiles = createTiles(device, { count: 2 });
+      const tree = octree(tiles.buffer('points', vec3, Float64Array.from(cloud.flat())).tile(0));
+      const [trees, rows] = [tiles.buffer('trees', Octree, tree.buffer.length), tiles.buffer('rows', Row, 1)];
+      const ask = vertex({ trees: localInput(Octree), rows: local(Row) }, (_, { trees, rows }) => {
+        'use kernel';
+        rows[0] = nearest(trees, vec3(9, 9, 9), K).map(({ index }) => index);
+      });
+      const search = ask.over(tiles, { trees, rows });
+      await device.run(search);
+      expect(await rows.tile(1).read()).toEqual([[-1, -1, -1]]);
+      const send = copyBetweenTiles(trees, trees, [{ from: 0, to: 1 }]);
+      await device.run(sequence(tree.build, copy(tree.buffer, trees.tile(0)), send, search));
+      expect(await rows.tile(1).read()).toEqual([bruteForce(cloud, [9, 9, 9], 0).nearest]);
     });
 
     test('it works in f64', async () => {

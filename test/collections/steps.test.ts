@@ -182,6 +182,7 @@ onEveryDevice(
       const device = await open();
       const [keys, short, floats] = [device.buffer(u32, 9), device.buffer(u32, 3), device.buffer(f32, 9)];
       expect(() => radixSort([3, 1] as never)).toThrow("radixSort's keys must be a buffer, not an array of 2");
+      expect(() => radixSort(device.tileBuffer(u32, [2]) as never)).toThrow("keys must be one tile's array");
       expect(() => radixSort(keys, { values: short })).toThrow(
         "radixSort's values must have a length of at least 9, not 3",
       );

@@ -1,6 +1,6 @@
 /** A *step* is a program over whole buffers, such as a sort. Its *workspace* has the buffers that it needs for itself. */
 
-import { DeviceBuffer } from '../../data/buffer.ts';
+import { DeviceBuffer, FlatField, TileBuffer } from '../../data/buffer.ts';
 import {
   describe,
   i32,
@@ -53,6 +53,8 @@ export class Workspace {
   /** Checks one of the step's arguments. `holds` is a schema, or the scalars that will do. */
   require<B extends DeviceBuffer>(what: string, buffer: B, length: number, holds?: Schema | readonly ScalarName[]): B {
     const name = `${this.name}'s ${what}`;
+    if (buffer instanceof TileBuffer) throw new TypeError(`${name} must be one tile's array, as in buffer.tile(0)`);
+    if (buffer instanceof FlatField) throw new TypeError(`${name} must be a buffer of its own, not a field of one`);
     if (!(buffer instanceof DeviceBuffer)) throw new TypeError(`${name} must be a buffer, not ${describe(buffer)}`);
     if (buffer.store.layout.links.length > 0) throw new TypeError(`${name} cannot hold objects`);
     const held = schemaName(buffer.schema);
