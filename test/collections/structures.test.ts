@@ -129,7 +129,7 @@ onEveryDevice((open) => {
       'use kernel';
       const { nodes, stale, list } = blocks[0];
       if (which === 0) nodes.get(stale).value = 1;
-      else list.set(1, 0);
+      else list.set(1 / which, 0);
     });
     const device = await open();
     const blocks = device.tileBuffer(Block, [1]);
@@ -140,6 +140,7 @@ onEveryDevice((open) => {
     await expect(device.run(misuse.over(1, { blocks, which: 1 }))).rejects.toThrow(
       'index 1 is out of range for blocks[0].list on tile 0, which holds 1',
     );
+    await expect(device.run(misuse.over(1, { blocks, which: 2 }))).rejects.toThrow(/index 0.5 .* blocks\[0\].list/);
   });
 
   test('lanes of a vertex take turns at a collection, in order', async () => {

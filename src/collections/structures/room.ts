@@ -12,7 +12,7 @@ export function outOfRoom(self: Named, capacity: number, needed: number): never 
 
 export function checkedIndex(self: Named, index: number, length: number): number {
   'use kernel';
-  if (!(index >= 0 && index < length))
+  if (!(index >= 0 && index < length && (index | 0) === index))
     throw new Error(`index ${index} is out of range for ${self}, which holds ${length}`);
   return index;
 }
