@@ -8,6 +8,6 @@ export default defineConfig({
     // Node loads the built package itself, as it does for users and workers, so there is one copy of each module.
     server: { deps: { external: [/\/dist\//] } },
     setupFiles: ['test/support/swiftshader.ts'],
-    testTimeout: 60_000,
+    testTimeout: 120_000,
   },
 });

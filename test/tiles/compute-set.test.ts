@@ -68,19 +68,20 @@ onEveryDevice((open, kind) => {
     expect(await readTiles(values)).toEqual(range(16, (tile) => [0, 0, tile * tile + tile]));
   });
 
-  test.runIf(kind === 'wasm' || kind === 'native')("a set's vertices run at the same time", async () => {
-    const meet = vertex({ arrived: atomic(i32) }, (_tile, { arrived }) => {
-      'use kernel';
-      arrived[0] += 1;
-      while ((arrived[0] += 0) < 2);
+  if (kind === 'wasm' || kind === 'native')
+    test("a set's vertices run at the same time", async () => {
+      const meet = vertex({ arrived: atomic(i32) }, (_tile, { arrived }) => {
+        'use kernel';
+        arrived[0] += 1;
+        while ((arrived[0] += 0) < 2);
+      });
+      const device = await open();
+      const arrived = device.buffer(i32, 1);
+      await device.run(computeSet(meet.over(1, { arrived }), meet.over(1, { arrived })), {
+        signal: AbortSignal.timeout(20_000),
+      });
+      expect([...(await arrived.read())]).toEqual([2]);
     });
-    const device = await open();
-    const arrived = device.buffer(i32, 1);
-    await device.run(computeSet(meet.over(1, { arrived }), meet.over(1, { arrived })), {
-      signal: AbortSignal.timeout(20_000),
-    });
-    expect([...(await arrived.read())]).toEqual([2]);
-  });
 
   test('a copy follows its routes, within a buffer too', async () => {
     const Body = struct({ position: vec3, kind: u8 });

@@ -114,17 +114,18 @@ onEveryDevice((open, kind) => {
   });
 
   // Workers must not wait for each other in general. Here each has a thread, and in turns the first would never end.
-  test.runIf(kind === 'wasm' || kind === 'native')("one tile's workers run at the same time", async () => {
-    const meet = multiVertex({ arrived: shared(i32) }, ({ workers }, { arrived }) => {
-      'use kernel';
-      arrived[0] += 1;
-      while ((arrived[0] += 0) < workers);
+  if (kind === 'wasm' || kind === 'native')
+    test("one tile's workers run at the same time", async () => {
+      const meet = multiVertex({ arrived: shared(i32) }, ({ workers }, { arrived }) => {
+        'use kernel';
+        arrived[0] += 1;
+        while ((arrived[0] += 0) < workers);
+      });
+      const device = await open({ threads: 3 });
+      const arrived = device.tileBuffer(i32, [1]);
+      await device.run(meet.over(1, { arrived }, { workers: 3 }), { signal: AbortSignal.timeout(20_000) });
+      expect(await readTiles(arrived)).toEqual([[3]]);
     });
-    const device = await open({ threads: 3 });
-    const arrived = device.tileBuffer(i32, [1]);
-    await device.run(meet.over(1, { arrived }, { workers: 3 }), { signal: AbortSignal.timeout(20_000) });
-    expect(await readTiles(arrived)).toEqual([[3]]);
-  });
 });
 
 test('what workers could not share is refused', () => {

@@ -310,17 +310,18 @@ onEveryDevice((open, kind) => {
     await expect(run()).rejects.toThrow('index 2 is out of range for this.parts, which has length 2');
   });
 
-  test.runIf(kind === 'webgpu')('an f64 field is refused', async () => {
-    class Precise extends Wind.implement({ scale: f64 }) {
-      at(p: Vec3): Vec3 {
-        'use kernel';
-        return p.mul(this.scale);
+  if (kind === 'webgpu')
+    test('an f64 field is refused', async () => {
+      class Precise extends Wind.implement({ scale: f64 }) {
+        at(p: Vec3): Vec3 {
+          'use kernel';
+          return p.mul(this.scale);
+        }
       }
-    }
-    const device = await open();
-    const [points, winds] = [device.buffer(vec3, POINTS), device.buffer(vec3, 1)];
-    await expect(device.run(sample.over(1, { wind: new Precise({ scale: 1 }), points, winds }))).rejects.toThrow(
-      'Precise.scale is declared as f64, and WebGPU has no f64',
-    );
-  });
+      const device = await open();
+      const [points, winds] = [device.buffer(vec3, POINTS), device.buffer(vec3, 1)];
+      await expect(device.run(sample.over(1, { wind: new Precise({ scale: 1 }), points, winds }))).rejects.toThrow(
+        'Precise.scale is declared as f64, and WebGPU has no f64',
+      );
+    });
 });
