@@ -9,7 +9,7 @@ import { Engine } from './engine/engine.ts';
 import { HeldValues } from './engine/held-values.ts';
 import { BaseRecord, recordSchema } from './engine/record.ts';
 import type { BoundForce, Force } from './forces/force.ts';
-import { contactRange, interactionOf } from './forces/interaction.ts';
+import { interactionOf, rangeOf } from './forces/interaction.ts';
 import { check, wholeFrom } from './options.ts';
 import { type Scene, scene as checked } from './scene.ts';
 import { Simulation } from './simulation.ts';
@@ -86,7 +86,7 @@ async function start(scene: Scene, device: Device, ownsDevice: boolean, tileCoun
 
   requireOneImage(system, interaction, fields);
 
-  const range = Math.max(interaction.cutoff, contactRange(interaction, fields));
+  const range = rangeOf(interaction, fields);
   const values = new HeldValues(interaction);
   const setup = {
     device,

@@ -7,7 +7,7 @@ import { vec3 } from '../data/vector.ts';
 import type { Box, Frame } from '../formats/frame.ts';
 import { AXES, contains, type Region, wrapCoordinate } from '../tiles/space.ts';
 import { BaseRecord } from './engine/record.ts';
-import { contactRange, type Interaction } from './forces/interaction.ts';
+import { type Interaction, pairsRemember, rangeOf } from './forces/interaction.ts';
 import { requireBetween, type Sides, withSides } from './sides.ts';
 
 /** Flat arrays by field name, all with their rows in one order. */
@@ -99,8 +99,8 @@ export function requireField(
 
 /** A history is keyed by two ids, so no particle may be in range of two images of another. */
 export function requireOneImage({ space }: System, interaction: Interaction, fields: FlatFields): void {
-  if (Object.keys(interaction.pairStates).length === 0) return;
-  const least = 2 * Math.max(interaction.cutoff, contactRange(interaction, fields));
+  if (!pairsRemember(interaction)) return;
+  const least = 2 * rangeOf(interaction, fields);
   const short = AXES.find((axis) => space.high[axis] - space.low[axis] < least);
   if (!short) return;
   throw new RangeError(

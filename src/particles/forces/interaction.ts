@@ -118,15 +118,28 @@ export function interactionOf(
 }
 
 /** Whether it needs a list of single pairs: clusters and plain lists have no room for sizes, torques or histories. */
-export function isGranular({ spheres, walled, pairStates }: Interaction): boolean {
-  return spheres || walled || Object.keys(pairStates).length > 0;
+export function isGranular(interaction: Interaction): boolean {
+  return interaction.spheres || interaction.walled || pairsRemember(interaction);
 }
 
-/** The greatest distance between centres at which a law with a gap runs, for particles with these fields. */
-export function contactRange({ gap }: Interaction, { radius = [] }: FlatFields): number {
+export function pairsRemember({ pairStates }: Interaction): boolean {
+  return Object.keys(pairStates).length > 0;
+}
+
+/** The parts of any contact's history, with a particle or with a wall. */
+export function statesOf({ pairStates, wallStates }: Interaction): Fields {
+  return { ...pairStates, ...wallStates };
+}
+
+export function remembers(interaction: Interaction): boolean {
+  return Object.keys(statesOf(interaction)).length > 0;
+}
+
+/** The greatest distance between centres at which any pair law runs, for particles with these fields. */
+export function rangeOf({ cutoff, gap }: Interaction, { radius = [] }: FlatFields): number {
   let largest = 0;
   for (let k = 0; k < radius.length; k++) largest = Math.max(largest, radius[k]);
-  return Math.max(0, 2 * largest + gap);
+  return Math.max(cutoff, 2 * largest + gap);
 }
 
 function unchanged<T>(_subject: object, _parameters: never, total: T): T {

@@ -1,7 +1,7 @@
 /** How far beyond the laws' ranges the lists reach. */
 
 import type { Value } from '../../../data/schema.ts';
-import { contactRange, type Interaction, isGranular } from '../../forces/interaction.ts';
+import { type Interaction, isGranular, rangeOf } from '../../forces/interaction.ts';
 import type { FlatFields } from '../../system.ts';
 import type { Extents } from './schemas.ts';
 
@@ -20,7 +20,7 @@ const GRAIN_SKIN = 0.3;
 
 export function marginsOf(interaction: Interaction, fields: FlatFields): Margins {
   const { cutoff, gap } = interaction;
-  const range = Math.max(cutoff, contactRange(interaction, fields));
+  const range = rangeOf(interaction, fields);
   const radii = gap >= 0 ? Float64Array.from(fields.radius ?? []) : new Float64Array();
   const size = Math.max(
     cutoff / 2,

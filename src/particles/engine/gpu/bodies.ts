@@ -5,7 +5,7 @@ import type { DeviceBuffer, FlatField } from '../../../data/buffer.ts';
 import type { TypedArray } from '../../../data/layout.ts';
 import type { Value } from '../../../data/schema.ts';
 import { AXES, type Axis } from '../../../tiles/space.ts';
-import { contactRange } from '../../forces/interaction.ts';
+import { rangeOf } from '../../forces/interaction.ts';
 import { type FlatFields, inSpace, rankOf, widthOf } from '../../system.ts';
 import type { Setup } from '../backend.ts';
 import { DEFAULTS } from '../record.ts';
@@ -42,7 +42,7 @@ export class Bodies {
 
   constructor(setup: Setup, fields: FlatFields) {
     this.setup = setup;
-    this.range = Math.max(setup.interaction.cutoff, contactRange(setup.interaction, fields));
+    this.range = rangeOf(setup.interaction, fields);
     this.masses = new Float64Array(setup.system.count);
     this.ranges = this.rangesFor([]);
     this.velocityTicks = this.velocityTicksFor([]);
@@ -116,7 +116,7 @@ export class Bodies {
     }
     const field = this.fieldOf(name);
     const picked = pickRows(values, rows, widthOf(field.schema));
-    if (name === 'radius') this.range = Math.max(this.range, contactRange(this.setup.interaction, { radius: picked }));
+    if (name === 'radius') this.range = Math.max(this.range, rangeOf(this.setup.interaction, { radius: picked }));
     if (this.isWide(name))
       await this.buffer
         .field('rests')
@@ -130,8 +130,8 @@ export class Bodies {
     const positions = new Float64Array(velocities.length);
     const [rows] = await Promise.all([this.rows(), this.read('position', positions)]);
     const before = this.ranges;
+    const stride = fastest(next) * this.setup.timestep;
     this.ranges = byAxis((axis, index) => {
-      const stride = fastest(next) * this.setup.timestep;
       const [least, greatest] = boundsOf(positions, index);
       if (holds(before[axis], least - stride, greatest + stride)) return before[axis];
       // The margin grows each time, so that a cloud that drifts away needs ever fewer widenings.

@@ -5,7 +5,7 @@
 
 import { array, i32, type ReadonlyValue, real, struct, type Value } from '../../../data/schema.ts';
 import { type Vec3, vec3 } from '../../../data/vector.ts';
-import { type Interaction, isGranular } from '../../forces/interaction.ts';
+import { type Interaction, isGranular, remembers } from '../../forces/interaction.ts';
 import { Fixed, threeOf, ticksOf, vectorBy } from './fixed.ts';
 import { Cell, type Grid, Place, placeOf } from './grid.ts';
 import { coordinateOf, type Rulers } from './ruler.ts';
@@ -76,10 +76,6 @@ export interface Build {
   readonly small: boolean;
   /** Whether the parameters come in a buffer. Arguments are limited in size, and slow to index by particle. */
   readonly tabled: boolean;
-}
-
-export function remembers({ pairStates, wallStates }: Interaction): boolean {
-  return Object.keys({ ...pairStates, ...wallStates }).length > 0;
 }
 
 export function bodySchema(interaction: Interaction): BodySchema {

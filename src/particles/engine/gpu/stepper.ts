@@ -9,13 +9,14 @@ import { layoutOf } from '../../../data/layout.ts';
 import { i32, type Schema } from '../../../data/schema.ts';
 import { type Program, repeat, sequence, when } from '../../../program/program.ts';
 import { AXES } from '../../../tiles/space.ts';
+import { pairsRemember, remembers } from '../../forces/interaction.ts';
 import type { Setup } from '../backend.ts';
 import type { Bodies } from './bodies.ts';
 import { type Buckets, bucketsFor, gridOf, SKIN } from './grid.ts';
 import { integrating } from './integrate.ts';
 import { BLOCK, Block, checkRoom, listing } from './lists.ts';
 import { Totals, type Traversal, type Traverse } from './neighbours.ts';
-import { Anchor, type Build, Counters, remembers, slotSchema } from './schemas.ts';
+import { Anchor, type Build, Counters, slotSchema } from './schemas.ts';
 import { sorting, Ticket } from './sort.ts';
 
 /** The lists take no more than this, nor more than one buffer can hold. */
@@ -43,7 +44,7 @@ export class Stepper {
     this.buckets = bucketsFor(bodies.ranges, bodies.range, system.count);
     const { axes } = gridOf(bodies.ranges, bodies.range, this.buckets);
     this.pairs = bodies.range > 0;
-    const resizable = interaction.gap > -Infinity && Object.keys(interaction.pairStates).length === 0;
+    const resizable = interaction.gap > -Infinity && !pairsRemember(interaction);
     const build = {
       Body: bodies.buffer.schema,
       Slot: slotSchema(interaction),

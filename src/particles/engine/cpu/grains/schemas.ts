@@ -8,7 +8,7 @@ import { array, f64, i32, real, type Schema, struct } from '../../../../data/sch
 import { vec3 } from '../../../../data/vector.ts';
 import { WideVector } from '../../../../tiles/space.ts';
 import { historyForm } from '../../../forces/history.ts';
-import type { Interaction } from '../../../forces/interaction.ts';
+import { type Interaction, remembers, statesOf } from '../../../forces/interaction.ts';
 import type { Build } from '../schemas.ts';
 
 /** How many of each a tile has. The links are followed by empty ones, up to a whole vector. */
@@ -35,7 +35,7 @@ export type GrainBuild = ReturnType<typeof grainBuild>;
 
 export function grainBuild(build: Build, interaction: Interaction) {
   const { pairStates, wallStates, traits } = interaction;
-  const [pair, wall, memo] = [pairStates, wallStates, { ...pairStates, ...wallStates }].map(historyForm);
+  const [pair, wall, memo] = [pairStates, wallStates, statesOf(interaction)].map(historyForm);
   return {
     ...build,
     interaction,
@@ -43,7 +43,7 @@ export function grainBuild(build: Build, interaction: Interaction) {
     wall,
     memo,
     paired: interaction.cutoff > 0 || interaction.gap >= 0,
-    remembers: Object.keys(memo.History.fields).length > 0,
+    remembers: remembers(interaction),
     /** `self` is the slot of the grain with the lower `id`, and `other` that of its `partner`. */
     Link: struct({ self: i32, other: i32, id: i32, partner: i32, history: pair.History }),
     /** In the order of their slots, from index 1. The first is blank, for a contact that is new. */

@@ -10,6 +10,7 @@ import { i32, struct } from '../../../../data/schema.ts';
 import { kernel } from '../../../../program/kernel.ts';
 import { type Program, sequence } from '../../../../program/program.ts';
 import { type HistoryForm, historyForm } from '../../../forces/history.ts';
+import { pairsRemember, statesOf } from '../../../forces/interaction.ts';
 import { widthOf } from '../../../system.ts';
 import type { Histories, Setup } from '../../backend.ts';
 import { pickRows } from '../../rows.ts';
@@ -40,10 +41,9 @@ export class Memos {
   private readonly own: Allocate;
 
   constructor(build: Build, setup: Setup, common: () => Common, own: Allocate) {
-    const { pairStates, wallStates } = build.interaction;
-    this.form = historyForm({ ...pairStates, ...wallStates });
+    this.form = historyForm(statesOf(build.interaction));
     this.buffer = own(memoSchema(this.form), 2);
-    this.wallRoom = Object.keys(wallStates).length > 0 ? 2 : 0;
+    this.wallRoom = Object.keys(build.interaction.wallStates).length > 0 ? 2 : 0;
     this.demand = own(i32, 1);
     this.kernels = kernelsFor(build, this.buffer.schema);
     this.setup = setup;
@@ -96,7 +96,7 @@ export class Memos {
 }
 
 function kernelsFor({ Body, interaction }: Build, Memo: ReturnType<typeof memoSchema>) {
-  const paired = Object.keys(interaction.pairStates).length > 0;
+  const paired = pairsRemember(interaction);
   return {
     allot: kernel({ bodies: inOut(Body), demand: atomic(i32), wallRoom: i32 }, (i, { bodies, demand, wallRoom }) => {
       'use kernel';

@@ -10,6 +10,7 @@ import { doubleFromWords, highWord, lowWord } from '../../../../math/bits.ts';
 import { kernel } from '../../../../program/kernel.ts';
 import { ZERO } from '../../../../tiles/space.ts';
 import type { History } from '../../../forces/history.ts';
+import { pairsRemember } from '../../../forces/interaction.ts';
 import { inertiaOf } from '../../motion.ts';
 import { vectorBy } from '../fixed.ts';
 import { canMove, canTurn, OUT_OF_RANGE, OUT_OF_ROOM } from '../integrate.ts';
@@ -49,7 +50,7 @@ export const byGrains: Traverse = (build, setup, common, own) => {
 function kernelsFor(build: Build, { form: { isBlank }, buffer: { schema: Memo } }: Memos) {
   const { Body, interaction, remembers } = build;
   const { interact, act, touch, spheres, walled } = interaction;
-  const paired = Object.keys(interaction.pairStates).length > 0;
+  const paired = pairsRemember(interaction);
   const { parametersOf, forNeighbours } = meeting(build);
   const shared = {
     ...neighbourParameters(build),
